@@ -1,0 +1,117 @@
+"""Small versioned JSON files, and folders of them."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from cells.home.disk import Stamp, stamp
+from cells.home.errors import DamagedFile, Refusal, storage_errors
+from cells.home.files import StoredFile
+from cells.home.jsontext import dump_json, parse_json
+from cells.home.text import digest
+
+T = TypeVar("T")
+Members = dict[str, Any]
+
+FORMAT_VERSION = 1
+
+
+class Document(StoredFile):
+    """A JSON object with a `version`. Members that we do not know are kept."""
+
+    def load(self) -> Members:
+        """The members; only `version` when there is no file yet."""
+        return parse_document(self.read(), self.path)
+
+    def edit(self, change: Callable[[Members], T]) -> T:
+        """Let `change` alter the members in place, and write them if it did."""
+
+        def apply(data: bytes | None) -> tuple[bytes | None, T]:
+            members = parse_document(data, self.path)
+            before = dump_json(members)
+            result = change(members)
+            after = dump_json(members)
+            return (None if after == before else after + b"\n"), result
+
+        return self.update(apply)
+
+
+def parse_document(data: bytes | None, path: Path) -> Members:
+    members = {} if data is None else parse_json(data, path)
+    if not isinstance(members, dict):
+        raise DamagedFile(f"{path} does not hold a JSON object: mend it or move it away")
+    version = members.setdefault("version", FORMAT_VERSION)
+    if not isinstance(version, int | float):
+        raise DamagedFile(f"{path} has a version that is not a number: mend it or move it away")
+    if version > FORMAT_VERSION:
+        raise DamagedFile(f"{path} has format version {version}, newer than ours: upgrade celldeck")
+    return members
+
+
+def revive(record: type[T], members: Mapping[str, Any], name: object) -> T:
+    """Build a flat dataclass from stored members. One with a default must have that default's type."""
+    known = {}
+    for field in dataclasses.fields(record):  # type: ignore[arg-type]
+        value = members.get(field.name)
+        if value is None:
+            continue
+        if isinstance(field.default, tuple) and isinstance(value, list):
+            value = tuple(value)
+        elif isinstance(field.default, float) and type(value) is int:
+            value = float(value)
+        if field.default not in (dataclasses.MISSING, None) and type(value) is not type(field.default):
+            raise DamagedFile(f"{name}: {field.name} has the wrong type: mend the file or move it away")
+        known[field.name] = value
+    try:
+        return record(**known)
+    except TypeError:
+        raise DamagedFile(f"{name} lacks a required member: mend the file or move it away") from None
+
+
+def file_name(identifier: str) -> str:
+    """A file name for an id that an agent chose. Different ids get different names."""
+    if re.fullmatch(r"[A-Za-z0-9_-]{1,100}", identifier):
+        return identifier
+    return f"{re.sub(r'[^A-Za-z0-9_-]+', '-', identifier)[:60]}.{digest(identifier)}"
+
+
+class Folder(Generic[T]):
+    """Every file of a folder that ends in `suffix`, parsed again only when it changes."""
+
+    def __init__(self, path: Path, suffix: str, load: Callable[[Path], T]):
+        self.path = path
+        self._suffix = suffix
+        self._load = load
+        self._loaded: dict[str, tuple[Stamp, T | Refusal]] = {}
+
+    def read(self) -> dict[str, T | Refusal]:
+        """By file name less the suffix: what `load` gave, or how it refused."""
+        loaded = {}
+        for entry in self._entries():
+            if entry.name.endswith(self._suffix) and (now := stamp(entry.path)):
+                known = self._loaded.get(entry.name)
+                loaded[entry.name] = known if known and known[0] == now else (now, self._try(entry.path))
+        self._loaded = loaded
+        return {name.removesuffix(self._suffix): value for name, (_, value) in loaded.items()}
+
+    def prune(self, before: float) -> None:
+        """Delete every file, leftover temporary ones too, that was last written before a time."""
+        for entry in self._entries():
+            with suppress(OSError):
+                if entry.stat().st_mtime < before:
+                    os.unlink(entry.path)
+
+    def _entries(self) -> list[os.DirEntry[str]]:
+        with storage_errors("read", self.path), suppress(FileNotFoundError), os.scandir(self.path) as entries:
+            return list(entries)
+        return []
+
+    def _try(self, path: str) -> T | Refusal:
+        try:
+            return self._load(Path(path))
+        except Refusal as refusal:
+            return refusal

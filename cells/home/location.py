@@ -1,0 +1,86 @@
+"""Where the home is, found as Nodecode finds it."""
+
+import os
+import re
+import time
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cells.home.errors import BadInput, NotFound
+
+PROFILE_NAME = r"[a-z0-9][a-z0-9_-]{0,63}"
+
+
+@dataclass(frozen=True)
+class Home:
+    """A Nodecode home, and how this process may use it. The folder need not exist yet."""
+
+    root: Path
+    read_only: bool = False
+    lock_wait: float = 10.0
+    clock: Callable[[], float] = time.time
+
+    @staticmethod
+    def find(directory: str | os.PathLike[str] | None = None, profile: str | None = None) -> "Home":
+        """The first of: `directory`, `profile`, NODECODE_HOME, the active profile, ~/.nodecode."""
+        return Home(Path(os.path.abspath(os.path.expanduser(directory or _chosen_root(profile)))))
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.jsonc"
+
+    @property
+    def cache(self) -> Path:
+        """This home's folder in the user's cache: deletable at any time, never holds a credential."""
+        base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return base / "celldeck" / f"{self.root.name.lstrip('.')[:40]}-{zlib.crc32(bytes(self.root)):08x}"
+
+    def own(self, *parts: str) -> Path:
+        """A path under celldeck/, where we keep what Nodecode's formats cannot hold."""
+        return self.root.joinpath("celldeck", *parts)
+
+    def resolve(self, setting: str) -> Path:
+        """A path from a setting: absolute, under `~/`, or under the home."""
+        return self.root / os.path.expanduser(setting)
+
+    def nodecode_is_running(self) -> bool:
+        """Whether a Nodecode holds this home. Tests its lock and never takes it."""
+        try:
+            with open(self.root / "history.db.lock", "rb") as lock:
+                try:
+                    os.lockf(lock.fileno(), os.F_TEST, 0)
+                except (BlockingIOError, PermissionError):
+                    return True
+        except OSError:
+            pass
+        return False
+
+
+def abbreviate(path: Path) -> str:
+    """The path as people write it, with `~` for their home folder."""
+    return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
+
+
+def _chosen_root(profile: str | None) -> Path:
+    default = Path.home() / ".nodecode"
+    if profile is not None:
+        return _profile_root(default, profile)
+    if named := os.environ.get("NODECODE_HOME", "").strip():
+        return Path(named)
+    try:
+        return _profile_root(default, (default / "active-profile").read_text("utf-8-sig").strip())
+    except (OSError, UnicodeError, BadInput, NotFound):
+        return default
+
+
+def _profile_root(default: Path, name: str) -> Path:
+    if name == "default":
+        return default
+    if not re.fullmatch(PROFILE_NAME, name):
+        raise BadInput(f"{name!r} is not a profile name: use up to 64 of a-z, 0-9, _ and -")
+    root = default / "profiles" / name
+    if not root.is_dir():
+        raise NotFound(f"no profile {name}: {abbreviate(root)} does not exist")
+    return root

@@ -1,0 +1,5 @@
+"""The `celldeck` command."""
+
+from console.cli.root import main
+
+__all__ = ["main"]

@@ -1,0 +1,45 @@
+"""Printing. Everything that a verb shows goes through here, so agents' text stays text."""
+
+import json
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cells.home.text import UNSAFE, harmless, one_line
+
+
+def say(text: str = "") -> None:
+    _write(harmless(text))
+
+
+def say_json(value: Any) -> None:
+    """One line of JSON with the exact values: what a terminal would obey is escaped, not replaced."""
+    _write(re.sub(UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
+
+
+def say_table(rows: Iterable[Sequence[str]]) -> None:
+    """Columns that line up, wide characters included. The last column is not padded."""
+    cells = [[harmless(one_line(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    lines = (
+        "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True) if width
+        )
+        for row in cells
+    )
+    if cells:
+        _write("\n".join(line.rstrip() for line in lines))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    shown = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in shown)
+
+
+def _write(text: str) -> None:
+    sys.stdout.write(f"{text}\n")
+    sys.stdout.flush()

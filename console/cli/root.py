@@ -1,0 +1,69 @@
+"""`celldeck` itself: opens the console, or hands over to a verb."""
+
+import importlib
+from typing import Any
+
+import click
+
+from cells.home import Refusal
+from cells.home.text import harmless, one_line
+from console.cli.options import chosen_home, home_options
+
+PANES = ("questions", "memory", "governor", "fleet", "delx")
+
+# Each is `console.cli.MODULE.NAME`, imported only when it runs, so no verb pays for another.
+COMMANDS = {
+    "dq": "dq",
+    "nachos": "nachos",
+    "governor": "governor",
+    "fleet": "fleet",
+    "delx": "delx",
+    "status": "status",
+    "sessions": "status",
+    "connect": "connect",
+    "disconnect": "connect",
+    "mcp": "mcp",
+    "config": "config",
+    "doctor": "doctor",
+    "demo": "demo",
+    "completion": "completion",
+}
+
+
+class Root(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"console.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            click.echo(harmless(one_line(str(refusal))), err=True)
+            ctx.exit(1)
+
+
+@click.group(
+    "celldeck",
+    cls=Root,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@home_options
+@click.option("--only", type=click.Choice(PANES), help="Show this pane alone.")
+@click.option("--read-only", is_flag=True, help="Look, and refuse every change.")
+@click.version_option(package_name="celldeck", message="celldeck %(version)s")
+@click.pass_context
+def main(ctx: click.Context, only: str | None, read_only: bool) -> None:
+    """A console for people who supervise AI agents. With no command, it opens."""
+    ctx.meta["read_only"] = read_only
+    if ctx.invoked_subcommand is None:
+        from console.launch import open_console
+
+        open_console(chosen_home(ctx), only)

@@ -1,0 +1,86 @@
+import os
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from cells.home import Home
+from console.cli import main
+from tests.support import FIXTURES, Clock
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=3000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+AMBIENT = (
+    "NODECODE_",
+    "CLAUDE_",
+    "CODEX_",
+    "GEMINI_",
+    "TMUX",
+    "XDG_",
+    "NO_COLOR",
+    "EDITOR",
+    "VISUAL",
+    "TEXTUAL",
+)
+
+
+@pytest.fixture(autouse=True)
+def scratch_user(tmp_path_factory, monkeypatch):
+    """Every test is a new user: its own HOME, and none of this machine's agent settings."""
+    for name in list(os.environ):
+        if name.startswith(AMBIENT) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    user = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("HOME", str(user))
+    return user
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    lookup = socket.getaddrinfo
+
+    def guarded(host, *arguments, **options):
+        name = host.decode() if isinstance(host, bytes) else host
+        assert name in (None, "localhost", "::1") or name.startswith("127."), f"a test tried to reach {name}"
+        return lookup(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def home(tmp_path):
+    """A home that does not exist yet, with a space in its path, on the real clock."""
+    return Home(tmp_path / "my home")
+
+
+@pytest.fixture
+def sample(tmp_path, clock):
+    """A copy of the sample home, on a clock that stands shortly after its last event."""
+    return Home(Path(shutil.copytree(FIXTURES / "sample-home", tmp_path / "sample")), clock=clock)
+
+
+@pytest.fixture
+def cli():
+    """Run `celldeck --home HOME ...` in this process. Gives click's result."""
+
+    def run(home, *arguments, input=None):
+        return CliRunner().invoke(main, ["--home", str(home.root), *arguments], input, catch_exceptions=False)
+
+    return run
