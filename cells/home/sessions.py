@@ -1,11 +1,12 @@
 """One small record for each agent session that has used this home."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cells.home.documents import Document, Folder, Members, file_name, revive
-from cells.home.errors import BadInput, NotFound
+from cells.home.errors import BadInput, NotFound, Refusal
 from cells.home.location import Home
 
 WORKING, NEEDS_YOU, IDLE, ENDED, SILENT = "working", "needs you", "idle", "ended", "silent"
@@ -63,6 +64,14 @@ class Sessions:
         records = self._folder.read().values()
         return SessionIndex({record.id: record for record in records if isinstance(record, SessionRecord)})
 
+    def of(self, sessions: Iterable[str]) -> SessionIndex:
+        """The records of just these sessions. One that cannot be read counts as unknown."""
+        index = SessionIndex()
+        for session in set(sessions):
+            with suppress(Refusal):
+                index[session] = self.get(session)
+        return index
+
     def get(self, session: str) -> SessionRecord:
         document = self._document(session)
         return revive(SessionRecord, {**document.load(), "id": session}, document.path)
@@ -82,12 +91,17 @@ class Sessions:
 
         return document.edit(change)
 
-    def resolve(self, prefix: str, also: Iterable[str] = ()) -> str:
-        """The one session whose id is or starts with `prefix`, among the records and `also`."""
+    def resolve(self, prefix: str, also: Iterable[str] = (), *, or_new: bool = False) -> str:
+        """The one session whose id is or starts with `prefix`, among the records and `also`.
+
+        With `or_new`, a prefix that matches none is taken for a whole id.
+        """
         known = {*self.all(), *also} - {""}
         if prefix in known:
             return prefix
         matches = sorted(session for session in known if prefix and session.startswith(prefix))
+        if not matches and or_new:
+            return prefix
         if not matches:
             raise NotFound(f"no session starts with {prefix!r}: see celldeck sessions")
         if len(matches) > 1:

@@ -14,6 +14,11 @@ def say(text: str = "") -> None:
     _write(harmless(text))
 
 
+def warn(text: str) -> None:
+    """One line on standard error."""
+    sys.stderr.write(f"{harmless(one_line(text))}\n")
+
+
 def say_json(value: Any) -> None:
     """One line of JSON with the exact values: what a terminal would obey is escaped, not replaced."""
     _write(re.sub(UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from cells.home import Refusal
-from cells.home.text import harmless, one_line
 from console.cli.options import chosen_home, home_options
+from console.cli.output import warn
 
 PANES = ("questions", "memory", "governor", "fleet", "delx")
 
@@ -45,7 +45,7 @@ class Root(click.Group):
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
-            click.echo(harmless(one_line(str(refusal))), err=True)
+            warn(str(refusal))
             ctx.exit(1)
 
 

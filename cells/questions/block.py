@@ -1,0 +1,39 @@
+"""What an agent is told about its questions."""
+
+from collections.abc import Iterable
+
+from cells.home.text import one_line
+from cells.questions.items import ANSWERED, CANCELLED, EXPIRED, Item
+
+# Holds the longest answer under the longest reminder of its question.
+BLOCK_BYTES = 7500
+REMINDER_CHARS = 300
+
+
+def outcome(item: Item) -> str:
+    """How the item ended, after a reminder of what was asked."""
+    heading = f"#{item.id} {one_line(item.question, REMINDER_CHARS)}"
+    if item.is_note:
+        return f"{heading}:\n{item.answer}"
+    endings = {
+        ANSWERED: f"The operator answered: {item.answer}",
+        CANCELLED: "This was cancelled, and will get no answer.",
+        EXPIRED: "This expired with no answer.",
+    }
+    return f"{heading}\n{endings.get(item.state, 'This still waits for an answer.')}"
+
+
+def fill_block(due: Iterable[Item], budget: int) -> tuple[str, list[Item]]:
+    """The block and the items that are in it, whole and in order. `budget` is in bytes."""
+    taken: list[Item] = []
+    parts: list[str] = []
+    room = budget - len("[deferred answers: 1000]")
+    for item in due:
+        part = outcome(item)
+        room -= len(part.encode(errors="replace")) + 2
+        # Another program may have stored more than a block holds; that must not bar the way for ever.
+        if room < 0 and (taken or budget < BLOCK_BYTES):
+            break
+        taken.append(item)
+        parts.append(part)
+    return (f"[deferred answers: {len(taken)}]\n" + "\n\n".join(parts) if taken else ""), taken

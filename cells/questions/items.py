@@ -1,0 +1,105 @@
+"""One item of the ledger: a question, or a note that was written already answered."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from cells.home.text import digest
+
+PENDING, ANSWERED, CANCELLED, EXPIRED = STATES = ("pending", "answered", "cancelled", "expired")
+OPERATOR = "operator"
+LATEST_TIME = 253402214400  # the last day that a calendar can show
+
+# Nodecode drops members that it does not know, so what marks a note, and its subject, is in the key.
+NOTE_KEY = "celldeck-note-"
+
+# Session, key and creation time, since an id can be handed out twice. The words tell apart the
+# items of a hand-written ledger that lacks the other three.
+Identity = tuple[str, str, int, str]
+
+
+@dataclass(frozen=True)
+class Item:
+    """Times are Unix seconds, and 0 means "not yet"."""
+
+    id: int
+    key: str = ""
+    question: str = ""
+    options: tuple[str, ...] = ()
+    allow_text: bool = False
+    session: str = ""
+    state: str = PENDING
+    answer: str = ""
+    answer_from: str = ""
+    created: int = 0
+    expires_at: int = 0
+    answered_at: int = 0
+    delivered: int = 0
+
+    @property
+    def identity(self) -> Identity:
+        return self.session, self.key, self.created, self.question
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(repr(self.identity))
+
+    @property
+    def is_note(self) -> bool:
+        return self.key.startswith(NOTE_KEY)
+
+    @property
+    def subject(self) -> str:
+        """For a correction or a forwarded answer, the fingerprint of the item that it is about."""
+        return self.key.partition("-on-")[2] if self.is_note else ""
+
+    def at(self, now: float) -> "Item":
+        """The item as it stands at a time: past its expiry it is expired, whatever the file says."""
+        return replace(self, state=EXPIRED) if self.state == PENDING and now >= self.expires_at else self
+
+    def members(self) -> dict[str, Any]:
+        """As the ledger has it."""
+        return {**vars(self), "options": list(self.options)}
+
+
+@dataclass(frozen=True)
+class BadItem:
+    """Something in `items` that is no question. It stays in the file."""
+
+    position: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"item {self.position} of questions.json is bad, and is kept as it is: {self.cause}"
+
+
+_TYPES = {field.name: type(getattr(Item(0), field.name)) for field in fields(Item)}
+_TYPE_WORDS = {int: "a whole number", str: "text", bool: "true or false", tuple: "a list of texts"}
+
+
+def read_item(row: Any) -> Item:
+    """Raises `ValueError` with the cause."""
+    if not isinstance(row, dict):
+        raise ValueError("it is not an object")
+    members: dict[str, Any] = {}
+    for name, expected in _TYPES.items():
+        value = row.get(name)
+        if type(value) is not expected:
+            if value is None or value is False:  # Lisp writes an empty value as false
+                continue
+            value = _convert(name, value, expected)
+        members[name] = value
+    for name in ("id", "question"):
+        if name not in members:
+            raise ValueError(f"it has no {name}")
+    item = Item(**members)
+    if item.state not in STATES:
+        raise ValueError(f"its state is not one of {', '.join(STATES)}")
+    return item
+
+
+def _convert(name: str, value: Any, expected: type) -> Any:
+    if expected is tuple and isinstance(value, list) and all(isinstance(option, str) for option in value):
+        return tuple(value)
+    if expected is int and isinstance(value, float) and abs(value) <= LATEST_TIME:
+        return int(value)
+    raise ValueError(f"its {name} is not {_TYPE_WORDS[expected]}")

@@ -1,0 +1,95 @@
+"""Finding and adding items in a ledger that has been read. No I/O."""
+
+import os
+import time
+from dataclasses import replace
+
+from cells.home import Conflict, NotFound
+from cells.home.text import one_line
+from cells.questions.items import ANSWERED, EXPIRED, LATEST_TIME, NOTE_KEY, OPERATOR, PENDING, Identity, Item
+from cells.questions.ledger import Ledger
+from cells.questions.settings import QuestionSettings
+
+# An id as people type it, or an identity, which cannot come to mean another item.
+Ref = int | Identity
+
+
+def find(ledger: Ledger, ref: Ref) -> Item:
+    if not isinstance(ref, int):
+        if ref not in ledger.items:
+            raise NotFound("that question is no longer in the ledger")
+        return ledger.items[ref]
+    matches = [item for item in ledger.items.values() if item.id == ref]
+    if not matches:
+        raise NotFound(f"there is no question #{ref}: list them to find its id")
+    if len(matches) > 1:
+        raise Conflict(f"{len(matches)} questions have the id {ref}: choose one in the console")
+    return matches[0]
+
+
+def find_pending(ledger: Ledger, ref: Ref, now: int) -> Item:
+    item = find(ledger, ref).at(now)
+    if item.state == ANSWERED:
+        first = one_line(item.answer, 60)
+        raise Conflict(f"#{item.id} is already answered ({first}), and the first answer wins: send a note")
+    if item.state != PENDING:
+        ending = "has expired" if item.state == EXPIRED else "was cancelled"
+        raise Conflict(f"#{item.id} {ending}: a note still reaches its session")
+    return item
+
+
+def find_answered(ledger: Ledger, ref: Ref) -> Item:
+    item = find(ledger, ref)
+    if item.state != ANSWERED:
+        raise Conflict(f"#{item.id} has no answer")
+    return item
+
+
+def find_repeat(ledger: Ledger, draft: Item, now: int) -> Item | None:
+    for item in reversed(ledger.items.values()):
+        if item.session != draft.session:
+            continue
+        if draft.key:
+            if item.key == draft.key:
+                return item
+        elif (item.question, item.options) == (draft.question, draft.options) and not item.is_note:
+            today = 0 <= item.created <= LATEST_TIME and day(item.created) == day(now)
+            if today and item.at(now).state in (PENDING, ANSWERED):
+                return item
+    return None
+
+
+def is_due(item: Item, session: str) -> bool:
+    return bool(session) and item.session == session and item.state != PENDING and not item.delivered
+
+
+def mark_read(ledger: Ledger, item: Item, reader: str, now: int) -> Item:
+    item = item.at(now)
+    return ledger.put(replace(item, delivered=now), now) if is_due(item, reader) else item
+
+
+def add(ledger: Ledger, draft: Item, now: int) -> Item:
+    item = replace(draft, id=ledger.next_id, created=now)
+    while item.identity in ledger.items:  # asked, cancelled and asked again within a second
+        item = replace(item, created=item.created + 1)
+    return ledger.put(item, now)
+
+
+def add_note(ledger: Ledger, session: str, heading: str, words: str, about: Item | None, now: int) -> Item:
+    key = NOTE_KEY + os.urandom(6).hex() + (f"-on-{about.fingerprint}" if about else "")
+    note = Item(
+        0, key, heading, (), True, session, ANSWERED, words, OPERATOR, expires_at=now, answered_at=now
+    )
+    return add(ledger, note, now)
+
+
+def deadline(expires: str | None, settings: QuestionSettings, now: float) -> int:
+    if not expires:
+        return min(int(now) + settings.expires_hours * 3600, LATEST_TIME)
+    from cells.questions.expiry import read_expiry
+
+    return read_expiry(expires, now)
+
+
+def day(moment: int) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))

@@ -1,0 +1,72 @@
+"""Composes the panes and routes file changes to them."""
+
+import threading
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from textual.screen import Screen
+
+from cells.home import Home, Refusal
+from cells.home.faults import fault_log
+from cells.home.watching import RECHECK_SECONDS, changes
+from console.panes.base import Pane
+from console.panes.delx import DelxPane
+from console.panes.fleet import FleetPane
+from console.panes.governor import GovernorPane
+from console.panes.memory import MemoryPane
+from console.panes.questions import QuestionsPane
+from console.screens.deck import Deck
+from console.shell import Shell
+from console.workspace import Workspace
+
+PANES: tuple[type[Pane[Any]], ...] = (QuestionsPane, MemoryPane, GovernorPane, FleetPane, DelxPane)
+
+
+class Celldeck(Shell):
+    def __init__(self, home: Home, only: str | None = None):
+        super().__init__(home)
+        self.workspace = Workspace(home)
+        panes = [
+            kind(self.workspace, f"F{n}") for n, kind in enumerate(PANES, 1) if only in (None, kind.NAME)
+        ]
+        self.deck = Deck(self.workspace, panes)
+        self._stop = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="watcher")
+        self._sources: dict[Pane[Any], Collection[Path]] = {}
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.deck
+
+    def on_ready(self) -> None:
+        self._watcher.start()
+
+    def on_unmount(self) -> None:
+        self._stop.set()
+
+    def _watch(self) -> None:
+        while not self._stop.is_set() and threading.main_thread().is_alive():
+            try:
+                for changed in changes(self._all_sources, self._stop):
+                    self.deck.call_later(self._route, changed)
+            except Exception as error:  # noqa: BLE001
+                self.notify(f"Watching the home failed, and starts again: {error}", severity="warning")
+                self._stop.wait(RECHECK_SECONDS)
+
+    def _all_sources(self) -> set[Path]:
+        for pane in self.deck.panes:
+            with suppress(Refusal):  # a wrong setting, which the pane shows
+                self._sources[pane] = pane.sources()
+        of_panes = (path for sources in self._sources.values() for path in sources)
+        return {self.home.config, fault_log(self.home).path, *of_panes}
+
+    def _route(self, changed: set[Path]) -> None:
+        settings_changed = self.home.config in changed
+        for pane in self.deck.panes:
+            if settings_changed or changed.intersection(self._sources.get(pane, ())):
+                pane.reload()
+        if settings_changed:
+            self.reload_settings()
+        if fault_log(self.home).path in changed:
+            self.deck.header.reload_faults()

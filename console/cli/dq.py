@@ -1,0 +1,208 @@
+"""`celldeck dq`."""
+
+import os
+
+import click
+
+from cells.home import Home
+from cells.home.sessions import Sessions
+from cells.home.text import duration, one_line
+from cells.questions import MANUAL, Item, Questions
+from cells.questions.board import standing
+from cells.questions.items import ANSWERED
+from cells.questions.verbs import CLI_SESSION
+from console.cli.options import Verbs, json_option, pass_home
+from console.cli.output import say, say_json, say_table, warn
+
+# So that an answer such as -5 is no flag.
+WORDS = {"ignore_unknown_options": True}
+
+
+def question_number(text: str) -> int:
+    return int(text.removeprefix("#"))
+
+
+class QuestionVerbs(Verbs):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].removeprefix("#").isdigit():
+            args = ["answer" if any(not word.startswith("--") for word in args[1:]) else "show", *args]
+        return super().parse_args(ctx, args)
+
+
+question_id = click.argument("number", metavar="ID", type=question_number)
+dq = QuestionVerbs("dq", help=MANUAL, short_help="Ask, list and answer deferred questions.")
+
+
+@dq.command("list")
+@click.option("--all", "everything", is_flag=True, help="Finished ones too, after those that wait.")
+@click.option("--project", metavar="NAME", help="Only this project's.")
+@json_option
+@pass_home
+def list_(home: Home, everything: bool, project: str | None, as_json: bool) -> None:
+    """What waits, oldest first."""
+    board, now = Questions(home).board(), home.clock()
+    items = board.items if everything else board.waiting
+    sessions = Sessions(home).of(item.session for item in items if project or not as_json)
+    if project:
+        items = tuple(
+            item for item in items if sessions[item.session].project.casefold() == project.casefold()
+        )
+    for bad in board.bad:
+        warn(str(bad))
+    if as_json:
+        return say_json([item.members() for item in items])
+    if not items:
+        say("No questions." if everything else "Nothing waits.")
+    say_table(
+        (
+            f"#{item.id}",
+            sessions[item.session].name,
+            f"{duration(now - item.created)} ago",
+            standing(item, sessions[item.session], now),
+            f"{one_line(item.question, 200)} {_gist(item)}",
+        )
+        for item in items
+    )
+
+
+@dq.command()
+@question_id
+@json_option
+@pass_home
+def show(home: Home, number: int, as_json: bool) -> None:
+    """One question, its options and its answer."""
+    questions = Questions(home)
+    item = questions.get(number, reader=_own_session())
+    notes = [
+        questions.get(note.identity, reader=_own_session()) for note in questions.board().follow_ups(item)
+    ]
+    if as_json:
+        return say_json(item.members())
+    asker = Sessions(home).of([item.session])[item.session]
+    say(f"#{item.id} from {asker.label}, {standing(item, asker, home.clock())}\n{item.question}")
+    for position, option in enumerate(item.options, 1):
+        say(f"  {position} {option}")
+    if item.state == ANSWERED:
+        say(f"Answer: {item.answer}")
+    for note in notes:
+        say(f"Correction: {note.answer}" if note.session == item.session else f"Forwarded to {note.session}")
+
+
+@dq.command()
+@click.argument("text")
+@click.option("--option", "options", multiple=True, metavar="X", help="A fixed answer; repeat for more.")
+@click.option("--no-text", is_flag=True, help="Take only one of the options.")
+@click.option("--expires", metavar="WHEN", help="+90m, +7d, +1h 30m or an ISO time.")
+@click.option("--key", metavar="K", help="The same key from the same session is one question.")
+@click.option("--session", metavar="S", help="Who asks. Default: NODECODE_SESSION_ID, else cli.")
+@json_option
+@pass_home
+def ask(
+    home: Home,
+    text: str,
+    options: tuple[str, ...],
+    no_text: bool,
+    expires: str | None,
+    key: str | None,
+    session: str | None,
+    as_json: bool,
+) -> None:
+    """Ask the operator."""
+    questions = Questions(home)
+    asker = Sessions(home).resolve(session, or_new=True) if session else _own_session()
+    item = questions.ask(
+        text, session=asker, options=options, allow_text=not no_text, expires=expires, key=key
+    )
+    _report(questions, item, as_json, f"is {item.state}" + (f": {item.answer}" if item.answer else ""))
+
+
+@dq.command(context_settings=WORDS)
+@question_id
+@click.argument("words", metavar="ANSWER", nargs=-1, required=True)
+@click.option("--text", is_flag=True, help="A number is the answer itself.")
+@click.option("--option", is_flag=True, help="A number is an option's position.")
+@json_option
+@pass_home
+def answer(home: Home, number: int, words: tuple[str, ...], text: bool, option: bool, as_json: bool) -> None:
+    """Answer with an option's number or words, or with text. Also as: dq ID ANSWER."""
+    if text and option:
+        raise click.UsageError("give --text or --option, not both")
+    questions = Questions(home)
+    item = questions.answer(number, _joined(words), "text" if text else "option" if option else "either")
+    _report(questions, item, as_json, f"answered: {item.answer}")
+
+
+@dq.command()
+@question_id
+@json_option
+@pass_home
+def cancel(home: Home, number: int, as_json: bool) -> None:
+    """Drop a question that still waits."""
+    questions = Questions(home)
+    _report(questions, questions.cancel(number), as_json, "cancelled")
+
+
+@dq.command()
+@question_id
+@json_option
+@pass_home
+def undo(home: Home, number: int, as_json: bool) -> None:
+    """Take back an answer or a note that nothing has read."""
+    questions = Questions(home)
+    _report(questions, questions.take_back(number), as_json, "taken back")
+
+
+@dq.command(context_settings=WORDS)
+@click.argument("session")
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@click.option("--corrects", metavar="ID", type=question_number, help="The answer that this note corrects.")
+@json_option
+@pass_home
+def note(home: Home, session: str, words: tuple[str, ...], corrects: int | None, as_json: bool) -> None:
+    """Send your own words to a session."""
+    questions = Questions(home)
+    item = questions.note(known_session(home, session), _joined(words), corrects=corrects)
+    _report(questions, item, as_json, f"waits for {item.session}")
+
+
+@dq.command()
+@question_id
+@click.argument("session")
+@json_option
+@pass_home
+def forward(home: Home, number: int, session: str, as_json: bool) -> None:
+    """Send an answer to another session too."""
+    questions = Questions(home)
+    item = questions.forward(number, known_session(home, session))
+    _report(questions, item, as_json, f"waits for {item.session}")
+
+
+def known_session(home: Home, prefix: str) -> str:
+    askers = (item.session for item in Questions(home).board().items)
+    return Sessions(home).resolve(prefix, [CLI_SESSION, *askers])
+
+
+def _report(questions: Questions, item: Item, as_json: bool, what: str) -> None:
+    questions.settle()
+    # A repair may have had to give a new item another id.
+    item = next((stored for stored in questions.board().items if stored.identity == item.identity), item)
+    if as_json:
+        say_json(item.members())
+    else:
+        say(f"#{item.id} {what}")
+
+
+def _joined(words: tuple[str, ...]) -> str:
+    if len(words) > 1 and (flag := next((word for word in words if word.startswith("--")), None)):
+        raise click.UsageError(f"no such option: {flag} (quote the text if it is part of it)")
+    return " ".join(words)
+
+
+def _own_session() -> str:
+    return os.environ.get("NODECODE_SESSION_ID", "").strip() or CLI_SESSION
+
+
+def _gist(item: Item) -> str:
+    if item.state == ANSWERED:
+        return f"→ {one_line(item.answer, 100)}"
+    return " ".join(f"[{position}] {option}" for position, option in enumerate(item.options, 1))

@@ -1,0 +1,1 @@
+"""The five panes, each filed with what only it uses."""

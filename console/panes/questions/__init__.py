@@ -1,0 +1,3 @@
+from console.panes.questions.pane import QuestionsPane
+
+__all__ = ["QuestionsPane"]

@@ -1,0 +1,104 @@
+"""How a question looks: as a row, in the detail, and as keys to press."""
+
+from rich.cells import cell_len
+
+from cells.home.sessions import ENDED, IDLE, SessionRecord
+from cells.home.text import duration, one_line
+from cells.questions import BadItem, Item
+from cells.questions.board import standing
+from cells.questions.items import ANSWERED, PENDING
+from console.widgets.lines import Line, Span, Tone
+
+EMPTY = (
+    [Span("No questions yet.", "strong")],
+    [Span("What an agent asks appears here, and one key answers it.\n", "dim")],
+    [Span("Connect an agent  ", "dim"), Span("celldeck connect claude", "accent")],
+    [Span("Or try it         ", "dim"), Span('celldeck dq ask "Ship it?" --option Yes', "accent")],
+)
+URGENT_SECONDS = 15 * 60
+
+
+def item_row(item: Item, asker: SessionRecord, now: float, width: int, id_width: int) -> Line:
+    waiting = item.state == PENDING
+    start = [
+        Span(f"#{item.id}", "key" if waiting else "dim", id_width + 1),
+        Span(asker.name, "accent" if waiting else "dim", 12),
+        Span(" "),
+        Span(one_line(item.question, 200), "strong" if waiting else "dim", flex=1),
+    ]
+    status = Span(f" {standing(item, asker, now)}", _tone(item, asker, now))
+    if waiting:
+        return [
+            *start,
+            Span(duration(now - item.created), "dim", 5, right=True),
+            status._replace(width=10, right=True),
+        ]
+    if item.state != ANSWERED:
+        return [*start, status]
+    if item.is_note:
+        return [*start[:-1], Span(f"✎ {one_line(item.answer, 200)}", "dim", flex=1), status]
+    answer = f" ✓ {one_line(item.answer, 60)}"
+    return [*start, Span(answer, "good", min(cell_len(answer), width // 5)), Span(" ·", "dim"), status]
+
+
+def bad_row(bad: BadItem) -> Line:
+    return [Span(f"✗ item {bad.position} is bad: {bad.cause}", "bad", flex=1)]
+
+
+def item_detail(item: Item, asker: SessionRecord, follow_ups: list[Item], now: float) -> list[Line]:
+    facts = [
+        asker.label,
+        asker.client,
+        asker.branch,
+        asker.activity(now),
+        f"{duration(now - item.created)} ago",
+    ]
+    lines: list[Line] = [
+        [Span(item.question, "strong")],
+        [Span(" · ".join(filter(None, facts)), "dim")],
+    ]
+    if item.state == ANSWERED:
+        lines.append([Span("\n✓ ", "good"), Span(item.answer)])
+    if item.state != PENDING:
+        hint = (
+            ": f forwards it"
+            if item.state == ANSWERED and not item.delivered and asker.state == ENDED
+            else ""
+        )
+        lines.append([Span(standing(item, asker, now) + hint, _tone(item, asker, now))])
+    for note in follow_ups:
+        same = note.session == item.session
+        lines.append(
+            [Span(f"#{note.id} corrects it: {note.answer}" if same else f"Forwarded as #{note.id}", "dim")]
+        )
+    return lines
+
+
+def item_choices(item: Item, width: int, paused: bool) -> list[Line]:
+    """The answers on offer: side by side when they fit, else one a line."""
+    if item.state != PENDING:
+        return []
+    offers = [(str(n), one_line(option), f"option({n})") for n, option in enumerate(item.options[:9], 1)]
+    if len(item.options) > 9:
+        offers.append(("Enter", f"{len(item.options) - 9} more", "choose"))
+    if item.allow_text:
+        offers.append(("a", "Write your own" if item.options else "Write an answer", "write"))
+    choices = [
+        [
+            Span(f"{'·' * len(key) if paused else key} ", "off" if paused else "key", target=action),
+            Span(words, "off" if paused else "plain", target=action),
+            Span("    "),
+        ]
+        for key, words, action in offers
+    ]
+    together = [span for choice in choices for span in choice][:-1]
+    fits = sum(cell_len(span.text) for span in together) <= width
+    return [together] if fits else [choice[:-1] for choice in choices]
+
+
+def _tone(item: Item, asker: SessionRecord, now: float) -> Tone:
+    if item.state == PENDING:
+        return "warn" if item.expires_at - now < URGENT_SECONDS else "dim"
+    if item.state == ANSWERED and not item.delivered:
+        return "warn" if asker.state in (IDLE, ENDED) else "plain"
+    return "dim"

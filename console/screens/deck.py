@@ -1,0 +1,124 @@
+"""The main screen: lays the panes out, and moves between them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+
+from console.keys import key
+from console.panes.base import Pane, is_typing
+from console.widgets.bar import Bar
+from console.widgets.header import Header, tabs
+from console.widgets.key_bar import KeyBar
+from console.widgets.lines import LinesView
+from console.workspace import Workspace
+
+WIDE = (120, 32)
+PANE_KEYS = ("questions", "memory", "governor", "fleet", "delx")
+
+
+class Deck(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        *(
+            key(
+                f"f{n},alt+{n}", f"deck.{name}", f"Go to {name.title()}", show=False, action=f"pane('{name}')"
+            )
+            for n, name in enumerate(PANE_KEYS, 1)
+        ),
+        key("tab", "deck.next_pane", "Next pane", show=False, action="cycle(1)"),
+        key("shift+tab", "deck.previous_pane", "Previous pane", show=False, action="cycle(-1)"),
+        key("plus", "deck.zoom", "Zoom", "Give this pane the whole screen, or go back"),
+        key("escape", "deck.unzoom", "Leave the zoom", show=False),
+        key("comma", "deck.settings", "Settings", "Change the settings", show=False, action="app.settings"),
+        key("exclamation_mark", "deck.faults", "Faults", "Show recent faults", show=False),
+        key("ctrl+p", "deck.palette", "Palette", "Every action", show=False, action="app.command_palette"),
+        key("question_mark", "deck.help", "Help", "Help for this pane", action="app.help"),
+        key("q", "deck.quit", "Quit", action="app.quit"),
+    ]
+
+    def __init__(self, workspace: Workspace, panes: Sequence[Pane[Any]]):
+        super().__init__()
+        self.panes = panes
+        self.active = panes[0]
+        self.header = Header(workspace)
+        self._tabs = Bar(id="tabs")
+        self._zoomed = False
+
+    def compose(self) -> ComposeResult:
+        self._arrange()
+        yield self.header
+        yield self._tabs
+        yield Container(*self.panes, id="panes")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.active.take_focus()
+        self.set_interval(1, self._tick)
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        pane = next(
+            (pane for pane in self.panes if self.focused and pane in self.focused.ancestors), self.active
+        )
+        if pane is not self.active:
+            self.active = pane
+            self._arrange()
+
+    def on_pane_changed(self) -> None:
+        self.header.show_counts([pane.badge for pane in self.panes if pane.badge])
+        self._tabs.show(tabs(self.panes, self.active, self.app.size.width))
+
+    def on_lines_view_picked(self, event: LinesView.Picked) -> None:
+        if event.target in PANE_KEYS:
+            self.action_pane(event.target)
+        elif event.target == "faults":
+            self.action_faults()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "cycle":
+            editor = self.active.editor
+            return not (editor and len(editor.boxes) > 1 and is_typing(self))
+        if action == "unzoom":
+            return self._zoomed and not is_typing(self) and not self.active.check_action("back", ())
+        return action != "zoom" or self._fits_all()
+
+    def action_pane(self, name: str) -> None:
+        self.active = next((pane for pane in self.panes if name == pane.NAME), self.active)
+        self._arrange()
+        self.active.take_focus()
+
+    def action_cycle(self, step: int) -> None:
+        self.action_pane(self.panes[(self.panes.index(self.active) + step) % len(self.panes)].NAME)
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+        self._arrange()
+
+    def action_unzoom(self) -> None:
+        self.action_zoom()
+
+    def action_faults(self) -> None:
+        self.app.push_screen(self.header.faults_screen())
+
+    def _fits_all(self) -> bool:
+        width, height = self.app.size
+        return len(self.panes) > 1 and width >= WIDE[0] and height >= WIDE[1]
+
+    def _arrange(self) -> None:
+        single = self._zoomed or not self._fits_all()
+        self.set_class(single, "single")
+        self.set_class(len(self.panes) > 1, "tabbed")
+        for pane in self.panes:
+            pane.set_class(pane is self.active, "active")
+            pane.display = pane is self.active or not single
+        self.on_pane_changed()
+
+    def _tick(self) -> None:
+        for pane in self.panes:
+            pane.tick()

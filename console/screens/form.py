@@ -1,0 +1,26 @@
+from collections.abc import Iterable
+
+from textual.widget import Widget
+
+from console.screens.dialog import Dialog
+from console.widgets.editor import Editor
+
+
+class Form(Dialog):
+    """An editor in a dialog, for a draft that needs more room than its pane has."""
+
+    def __init__(self, title: str, editor: Editor):
+        super().__init__(title)
+        self.editor = editor
+
+    def body(self) -> Iterable[Widget]:
+        yield self.editor
+
+    def on_mount(self) -> None:
+        self.editor.take_focus()
+
+    def on_editor_closed(self) -> None:
+        super().action_close()
+
+    def action_close(self) -> None:
+        self.editor.action_leave()

@@ -1,0 +1,39 @@
+from collections.abc import Iterable
+
+from textual.widget import Widget
+
+from console.keys import key
+from console.screens.dialog import Dialog
+from console.widgets.lines import Line
+from console.widgets.text_view import TextView
+
+
+class Reader(Dialog):
+    """Text to read and copy: a packet, the manifest, the help."""
+
+    BINDINGS = [
+        key("j,down", "reader.down", "Scroll", action="scroll(1)"),
+        key("k,up", "reader.up", "Scroll up", show=False, action="scroll(-1)"),
+        key("pagedown,space", "reader.page_down", "Page down", show=False, action="page(1)"),
+        key("pageup", "reader.page_up", "Page up", show=False, action="page(-1)"),
+        key("g,home", "reader.top", "Top", show=False, action="page(-1000000)"),
+        key("G,end", "reader.bottom", "Further down", show=False, action="page(1000000)"),
+        key("y", "reader.copy", "Copy"),
+        key("q,enter", "reader.close", "Back", show=False),
+    ]
+
+    def __init__(self, title: str, *paragraphs: str | Line):
+        super().__init__(title)
+        self.view = TextView(*paragraphs)
+
+    def body(self) -> Iterable[Widget]:
+        yield self.view
+
+    def action_scroll(self, lines: int) -> None:
+        self.view.scroll_to(y=self.view.scroll_offset.y + lines, animate=False)
+
+    def action_page(self, pages: int) -> None:
+        self.action_scroll(pages * self.view.size.height)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self.view.text)

@@ -1,0 +1,157 @@
+"""The application around the deck: its theme and keys, the palette, alerts, copying and quitting."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from textual.actions import ActionParseResult
+from textual.app import App, SystemCommand
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from cells.home import Home, Refusal
+from cells.home.notices import NoticeSettings
+from cells.home.settings import load_settings
+from cells.home.text import harmless
+from console import terminal
+from console.panes.base import Pane
+from console.screens.confirm import Confirm
+from console.screens.deck import Deck
+from console.screens.help import bindings_of, help_screen
+from console.settings import ConsoleSettings
+from console.styles import STYLESHEETS, THEMES
+from console.widgets.editor import Editor
+from console.widgets.key_bar import key_name
+from console.work import in_worker
+
+
+class Shell(App[None]):
+    TITLE = "celldeck"
+    CSS_PATH = list(STYLESHEETS)
+    NOTIFICATION_TIMEOUT = 6
+
+    deck: Deck
+
+    def __init__(self, home: Home):
+        super().__init__()
+        self.home = home
+        self.animation_level = "none"
+        self._settings, self._alerts = ConsoleSettings(), True
+        for theme in THEMES:
+            self.register_theme(theme)
+        # Read before the first frame, so that it is not drawn in another theme first.
+        try:
+            self._apply_settings(self._read_settings())
+        except Refusal:
+            self.theme = self._settings.theme
+
+    def on_mount(self) -> None:
+        self.watch(self, "theme", self._remember_theme, init=False)
+
+    def reload_settings(self) -> None:
+        in_worker(self, self._read_settings, self._apply_settings, self._settings_refused)
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        super().notify(
+            harmless(message), title=harmless(title), severity=severity, timeout=timeout, markup=False
+        )
+
+    def copy_to_clipboard(self, text: str) -> None:
+        """By an escape sequence, which works over SSH; tmux passes that on only when asked itself."""
+        text = harmless(text)
+        super().copy_to_clipboard(text)
+        in_worker(self, lambda: terminal.tmux("load-buffer", "-w", "-", input=text))
+        self.deck.active.flash("Copied")
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """A key that is off says why, whether it was pressed, clicked or chosen in the palette."""
+        pane = default_namespace
+        if isinstance(pane, Pane) and isinstance(action, str) and pane.check_action(action, ()):
+            if pane.swallows(action):
+                return True
+            if reason := pane.obstacle(action):
+                pane.flash(reason)
+                return True
+        return await super().run_action(action, default_namespace, namespaces)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        yield SystemCommand("Theme", "Choose a theme; it is remembered", self.action_change_theme)
+        owners: list[tuple[DOMNode, type[DOMNode], str]] = [
+            (p, type(p), f"{p.TITLE}: ") for p in self.deck.panes
+        ]
+        active = self.deck.active
+        owners += [(active, Pane, ""), (self.deck, Deck, ""), (active.rows, type(active.rows), "")]
+        for node, owner, prefix in owners if screen is self.deck else ():
+            for binding in bindings_of(owner, self._settings.keys):
+                hint = f"{key_name(binding)}   {binding.id}"
+                yield SystemCommand(
+                    prefix + binding.tooltip, hint, partial(self._run_in, node, binding.action)
+                )
+
+    def action_help(self) -> None:
+        self.push_screen(help_screen(self.deck.active, Deck, self._settings.keys))
+
+    def action_settings(self) -> None:
+        self.notify("The settings screen is not built yet.")
+
+    async def action_quit(self) -> None:
+        if any(editor.dirty for screen in self.screen_stack for editor in screen.query(Editor)):
+            await self.push_screen(Confirm("A draft is not saved. Quit and lose it?", "Quit", self.exit))
+        else:
+            self.exit()
+
+    def on_pane_changed(self) -> None:
+        counts = " · ".join(pane.badge for pane in self.deck.panes if pane.badge)
+        self._tell_terminal(terminal.title_sequence(f"{counts} · celldeck" if counts else "celldeck"))
+
+    def on_pane_alert(self, alert: Pane.Alert) -> None:
+        self._tell_terminal(f"\a{terminal.notice_sequence(alert.text)}")
+
+    def _tell_terminal(self, sequence: str) -> None:
+        if self._alerts and self._driver:
+            self._driver.write(sequence)
+            self._driver.flush()
+
+    async def _run_in(self, node: DOMNode, action: str) -> None:
+        if isinstance(node, Pane):
+            self.deck.action_pane(node.NAME)
+        await self.run_action(action, node)
+
+    def _read_settings(self) -> tuple[ConsoleSettings, bool]:
+        return load_settings(self.home, ConsoleSettings), load_settings(self.home, NoticeSettings).alerts
+
+    def _apply_settings(self, settings: tuple[ConsoleSettings, bool]) -> None:
+        before, (self._settings, self._alerts) = self._settings, settings
+        if self._settings.keys != before.keys:
+            self.set_keymap(self._settings.keys)
+        if self._settings.theme not in self.available_themes:
+            self.notify(f"celldeck.theme: there is no theme {self._settings.theme}", severity="warning")
+        elif self._settings.theme != before.theme or not self.is_running:
+            self.theme = self._settings.theme
+
+    def _settings_refused(self, refusal: Refusal) -> None:
+        if not any(str(pane.problem) == str(refusal) for pane in self.deck.panes):
+            self.notify(str(refusal), severity="error")
+
+    def _remember_theme(self, theme: str) -> None:
+        def store() -> None:
+            from cells.home.jsonc import edit_config
+
+            edit_config(self.home, {("celldeck", "theme"): theme})
+
+        if theme != self._settings.theme and not self.home.read_only:
+            in_worker(self, store)

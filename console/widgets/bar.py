@@ -1,0 +1,17 @@
+from textual.strip import Strip
+
+from console.widgets.lines import Line, LinesView
+
+
+class Bar(LinesView):
+    """A single row."""
+
+    _spans: Line = ()
+
+    def show(self, spans: Line) -> None:
+        if spans != self._spans:
+            self._spans = spans
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        return self.row(self._spans, self.size.width)

@@ -1,0 +1,172 @@
+"""A draft: one or more text boxes that stay until they are saved or given up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.widget import Widget
+
+from cells.home import Refusal
+from console.keys import key
+from console.screens.confirm import Confirm
+from console.widgets.bar import Bar
+from console.widgets.lines import Span
+from console.widgets.text_view import TextView
+from console.work import Cancellable, in_worker
+
+if TYPE_CHECKING:
+    pass
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str = ""
+    value: str = ""
+    multiline: bool = False
+    placeholder: str = ""
+
+
+class Editor(Vertical):
+    """`submit` is called on Ctrl+S, and usually calls `save`. With `enter_submits`, Enter is the same."""
+
+    # Saving and leaving queue behind the keys typed before them, so they are no priority bindings.
+    BINDINGS = [
+        Binding("ctrl+s", "submit", "Save", id="editor.save", tooltip="Save or send the draft"),
+        Binding("escape", "leave", "Leave", id="editor.leave", tooltip="Leave the draft, asking first"),
+        key("tab", "editor.next_field", "Next field", action="field(1)"),
+        key("shift+tab", "editor.previous_field", "Previous field", show=False, action="field(-1)"),
+    ]
+
+    class Closed(Message):
+        def __init__(self, editor: "Editor"):
+            super().__init__()
+            self.editor = editor
+
+    def __init__(
+        self,
+        heading: str,
+        *fields: Field,
+        submit: Callable[["Editor"], object],
+        enter_submits: bool = False,
+        focus: str = "",
+    ):
+        from console.widgets.text_box import TextBox
+
+        super().__init__()
+        self.heading = TextView([Span(heading, "strong")], classes="heading")
+        self.boxes: dict[str, TextBox] = {
+            field.name: TextBox(
+                field.value,
+                multiline=field.multiline,
+                enter_submits=enter_submits,
+                placeholder=field.placeholder,
+            )
+            for field in fields
+        }
+        self.enter_submits = enter_submits
+        self._fields = fields
+        self._submit = submit
+        self._opened_with = self.values
+        self._current = self.boxes[focus or fields[0].name]
+        self._notice = TextView(classes="notice")
+        self._saving: Callable[[], Any] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.heading
+        width = max(len(field.label) for field in self._fields)
+        for field in self._fields:
+            with Horizontal(classes="field multiline" if field.multiline else "field"):
+                if width:
+                    label = Bar(classes="label")
+                    label.styles.width = width + 1
+                    label.show([Span(field.label, "dim")])
+                    yield label
+                yield self.boxes[field.name]
+        yield self._notice
+
+    def on_mount(self) -> None:
+        for box in self.boxes.values():
+            box.move_cursor(box.document.end)
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {name: box.text for name, box in self.boxes.items()}
+
+    @property
+    def dirty(self) -> bool:
+        return self.values != self._opened_with
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self._current)
+
+    def save(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        refused: Callable[[Refusal], object] | None = None,
+    ) -> None:
+        """Run `work` off the UI thread and close. If it refuses, the draft stays and shows why."""
+
+        def saved(result: T) -> None:
+            if done:
+                self.app.call_later(done, result)
+            self.close()
+
+        def failed(refusal: Refusal) -> object:
+            self._set_saving(None)
+            self.refuse(str(refusal))
+            return refused(refusal) if refused else None
+
+        self._set_saving(work)
+        if isinstance(work, Cancellable):
+            self._notice.show([Span("Sending… Esc cancels", "dim")])
+        in_worker(self, work, saved, failed)
+
+    def refuse(self, reason: str) -> None:
+        self._notice.show([Span(f"✗ {reason}", "bad")])
+
+    def close(self) -> None:
+        self.post_message(self.Closed(self))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "field" or len(self.boxes) > 1
+
+    def action_submit(self) -> None:
+        if not self._saving:
+            self.call_next(self._submit, self)
+
+    def action_leave(self) -> None:
+        if isinstance(self._saving, Cancellable):
+            self._saving.cancel()
+        elif self.dirty:
+            self.app.push_screen(Confirm("Discard this draft?", "Discard", self.close))
+        else:
+            self.close()
+
+    def action_field(self, step: int) -> None:
+        boxes = list(self.boxes.values())
+        self._current = boxes[(boxes.index(self._current) + step) % len(boxes)]
+        self.take_focus()
+
+    def on_descendant_focus(self) -> None:
+        focused: Widget | None = self.screen.focused
+        self._current = next((box for box in self.boxes.values() if box is focused), self._current)
+
+    def on_text_box_submitted(self, event: Message) -> None:
+        event.stop()
+        if self.enter_submits or len(self.boxes) == 1:
+            self.action_submit()
+        else:
+            self.action_field(1)
+
+    def _set_saving(self, work: Callable[[], Any] | None) -> None:
+        self._saving = work
+        for box in self.boxes.values():
+            box.read_only = work is not None  # what is typed now would be lost when the draft closes

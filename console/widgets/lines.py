@@ -1,0 +1,82 @@
+"""How text gets to the screen. Every widget draws `Span`s, which are never markup and always harmless."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from cells.home.text import harmless
+
+Tone = Literal["plain", "dim", "strong", "accent", "key", "good", "warn", "bad", "off"]
+
+
+class Span(NamedTuple):
+    """Text in a tone. In a row, `width` makes it a column and `flex` a share of the room that is left."""
+
+    text: str
+    tone: Tone = "plain"
+    width: int | None = None
+    flex: int = 0
+    right: bool = False
+    target: str = ""  # what a click on it picks
+
+
+Line = Sequence[Span]
+
+
+class LinesView(ScrollView, can_focus=False):
+    """Draws only the lines that are in sight."""
+
+    COMPONENT_CLASSES = {f"tone--{tone}" for tone in get_args(Tone)}
+
+    class Picked(Message):
+        def __init__(self, target: str):
+            super().__init__()
+            self.target = target
+
+    def segment(self, text: str, span: Span, over: Style | None = None) -> Segment:
+        style = self.get_component_rich_style(f"tone--{span.tone}") + over
+        return Segment(text, style + Style.from_meta({"target": span.target}) if span.target else style)
+
+    def row(self, spans: Line, width: int, over: Style | None = None) -> Strip:
+        """One line of exactly `width` cells. What is too long ends in an ellipsis."""
+        # Four characters a cell is room enough for accents, and spares measuring a huge line.
+        texts = [harmless(span.text[: width * 4]).replace("\n", " ").replace("\t", " ") for span in spans]
+        widths = [
+            0 if span.flex else cell_len(text) if span.width is None else span.width
+            for span, text in zip(spans, texts, strict=True)
+        ]
+        room, shares = max(width - sum(widths), 0), sum(span.flex for span in spans)
+        segments = []
+        for span, text, cells in zip(spans, texts, widths, strict=True):
+            if span.flex:
+                cells = room * span.flex // shares
+                room, shares = room - cells, shares - span.flex
+            segments.append(self.segment(_fit(text, cells, span.right), span, over))
+        return Strip(segments).adjust_cell_length(width, self.rich_style + over)
+
+    def set_line_count(self, count: int) -> None:
+        # Laying the screen out again is slow, and needless while everything fits a height that is fixed.
+        fits = max(count, self.virtual_size.height) <= self.size.height
+        if fits and not self.styles.is_auto_height:
+            self.set_reactive(ScrollView.virtual_size, Size(0, count))
+        else:
+            self.virtual_size = Size(0, count)
+
+    def on_click(self, event: events.Click) -> None:
+        if target := event.style.meta.get("target"):
+            self.post_message(self.Picked(target))
+
+
+def _fit(text: str, cells: int, right: bool) -> str:
+    spare = cells - cell_len(text)
+    if spare < 0:
+        return set_cell_size(text, cells - 1) + "…" if cells else ""
+    return " " * spare + text if right else text + " " * spare

@@ -1,0 +1,51 @@
+"""Driving the console in a test. Wait for workers and for conditions, never for seconds."""
+
+import time
+from contextlib import asynccontextmanager
+
+from console.app import Celldeck
+
+
+@asynccontextmanager
+async def running(home, only=None, size=(160, 48)):
+    async with Celldeck(home, only).run_test(size=size, notifications=True) as pilot:
+        await settle(pilot)
+        yield pilot
+
+
+async def settle(pilot):
+    """Until no worker runs and none is about to."""
+    quiet = 0
+    while quiet < 2:
+        await pilot.pause(0.005)
+        quiet = 0 if any(not worker.is_finished for worker in pilot.app.workers) else quiet + 1
+
+
+async def press(pilot, *keys):
+    for key in keys:
+        await pilot.press(key)
+        await settle(pilot)
+
+
+async def type_text(pilot, text):
+    """As one burst, which is quicker than the pilot's key by key."""
+    from textual import events
+
+    for character in text:
+        pilot.app.post_message(events.Key("space" if character == " " else character, character))
+    await settle(pilot)
+
+
+async def until(pilot, check, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not check():
+        assert time.monotonic() < deadline, f"gave up waiting:\n{screen_text(pilot)}"
+        await pilot.pause(0.02)
+
+
+async def shows(pilot, text):
+    await until(pilot, lambda: text in screen_text(pilot))
+
+
+def screen_text(pilot):
+    return "\n".join(strip.text for strip in pilot.app.screen._compositor.render_strips())
