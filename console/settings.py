@@ -8,7 +8,7 @@ from cells.home.settings import Settings, setting
 @dataclass(frozen=True)
 class ConsoleSettings(Settings):
     theme: str = setting("celldeck", "The console's theme. Choosing one in the palette stores it here.")
-    keys: dict[str, str] = setting(  # noqa: RUF009
+    keys: dict[str, str] = setting(
         {},
         "Other keys for actions, by the ids that the help lists.",
         must='map ids to keys, such as {"questions.write": "i"}',

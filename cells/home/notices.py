@@ -17,7 +17,7 @@ REMEMBERED_FOR = 86400
 @dataclass(frozen=True)
 class NoticeSettings(Settings):
     alerts: bool = setting(True, "Ring the bell, raise a desktop notice and set the window title.")
-    notify_command: list[str] = setting(  # noqa: RUF009
+    notify_command: list[str] = setting(
         [],
         "Run at each new question and trip, with no shell. The message is on its standard input, "
         'and replaces an argument that is exactly "{message}".',

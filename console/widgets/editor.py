@@ -1,6 +1,6 @@
 """A draft: one or more text boxes that stay until they are saved or given up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -60,7 +60,7 @@ class Editor(Vertical):
         from console.widgets.text_box import TextBox
 
         super().__init__()
-        self.heading = TextView([Span(heading, "strong")], classes="heading")
+        self.heading = TextView(*([[Span(heading, "strong")]] if heading else ()), classes="heading")
         self.boxes: dict[str, TextBox] = {
             field.name: TextBox(
                 field.value,
@@ -83,7 +83,7 @@ class Editor(Vertical):
         width = max(len(field.label) for field in self._fields)
         for field in self._fields:
             with Horizontal(classes="field multiline" if field.multiline else "field"):
-                if width:
+                if field.label:
                     label = Bar(classes="label")
                     label.styles.width = width + 1
                     label.show([Span(field.label, "dim")])
@@ -102,6 +102,11 @@ class Editor(Vertical):
     @property
     def dirty(self) -> bool:
         return self.values != self._opened_with
+
+    def fill(self, values: Mapping[str, str]) -> None:
+        for name, value in values.items():
+            if self.boxes[name].text != value:
+                self.boxes[name].text = value
 
     def take_focus(self) -> None:
         self.screen.set_focus(self._current)

@@ -66,7 +66,7 @@ class KeyBar(Bar):
     def _key_name(self, active: ActiveBinding) -> str:
         if active.binding.id == "editor.save" and getattr(active.node, "enter_submits", False):
             return "Enter"
-        return active.binding.key_display or key_name(active.binding)
+        return active.binding.key_display or key_name(active.binding).partition(" ")[0]
 
 
 def key_name(binding: Binding) -> str:

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 from textual import events
+from textual.keys import format_key
 from textual.message import Message
 from textual.widgets import TextArea
 
@@ -33,6 +34,12 @@ class TextBox(TextArea):
     def get_line(self, line_index: int) -> Text:
         # One mark for one character, so the cursor stays right and the text itself is saved unchanged.
         return Text(harmless(self.document.get_line(line_index)), end="", no_wrap=True)
+
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        # Textual does not know that "plus", "slash" and a few more names are printable.
+        return super().check_consume_key(key, character) or (
+            len(shown := format_key(key)) == 1 and shown.isascii()
+        )
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "enter" and self._enter_submits:

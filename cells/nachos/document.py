@@ -1,0 +1,115 @@
+"""A store as blocks that add up to its exact bytes. No I/O."""
+
+import bisect
+import itertools
+import operator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from cells.home.disk import decode
+from cells.home.jsontext import BOM
+from cells.nachos.entries import GENERAL, Block, Entry, heading_text
+from cells.nachos.fences import marks
+
+_BOM = BOM.encode()
+
+
+class Markdown:
+    """Immutable. `revised` parses only around what changed, and keeps every other block object."""
+
+    def __init__(self, data: bytes = b"", blocks: Sequence[Block] = (Block(b"", GENERAL, False),)):
+        self.data = data
+        self.blocks = blocks
+
+    @cached_property
+    def bom(self) -> bytes:
+        return _BOM if self.data.startswith(_BOM) else b""
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each block starts, and last where the text ends, not counting a BOM."""
+        return list(itertools.accumulate([len(block.raw) for block in self.blocks], initial=0))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [block for block in self.blocks if type(block) is Entry]
+
+    def key_after(self, entry: Entry) -> str:
+        following = self.blocks[self.blocks.index(entry) + 1 :][:1]
+        return next((block.slug for block in following if isinstance(block, Entry)), "")
+
+    def revised(self, data: bytes, name: object) -> "Markdown":
+        """The document for new bytes. Raises `DamagedFile`, with `name`, when they are not UTF-8."""
+        if data == self.data:
+            return self
+        old, new = self.data.removeprefix(_BOM), data.removeprefix(_BOM)
+        same_start = _common_length(old, new, from_end=False)
+        same_end = min(_common_length(old, new, from_end=True), min(len(old), len(new)) - same_start)
+        # Start a block early, since the change may have unmade a heading, and at any fence it may close.
+        first = max(bisect.bisect_right(self.starts, same_start, hi=len(self.blocks)) - 2, 0)
+        first = next((index for index, block in enumerate(self.blocks[:first]) if block.unclosed), first)
+        blocks = list(self.blocks[:first])
+        try:
+            for start, block in _parse(new, self.starts[first], blocks[-1].category if blocks else None):
+                if start >= len(new) - same_end and blocks:
+                    index = bisect.bisect_left(self.starts, start + len(old) - len(new), 1)
+                    aligned = index < len(self.blocks) and self.starts[index] == start + len(old) - len(new)
+                    if aligned and self.blocks[index].category == block.category:
+                        blocks += self.blocks[index:]
+                        break
+                blocks.append(block)
+        except UnicodeDecodeError:
+            decode(data, name)
+            raise
+        return Markdown(data, blocks)
+
+    def entries_missing_from(self, other: "Markdown") -> list[Entry]:
+        """Our entries that `other` does not hold with the same title, category and body."""
+        start = _shared(self.blocks, other.blocks)
+        end = _shared(self.blocks[start:][::-1], other.blocks[start:][::-1])
+        ours, theirs = (doc.blocks[start : len(doc.blocks) - end] for doc in (self, other))
+        kept = Counter(block.note for block in theirs if isinstance(block, Entry))
+        missing = []
+        for entry in (block for block in ours if isinstance(block, Entry)):
+            note = entry.note
+            kept[note] -= 1
+            if kept[note] < 0:
+                missing.append(entry)
+        return missing
+
+
+def _parse(data: bytes, start: int, category: str | None) -> Iterator[tuple[int, Block]]:
+    """Blocks from the heading at `start`; with no `category`, from the preamble, which may be empty."""
+    kind = "preamble" if category is None else ""
+    category, unclosed = category or GENERAL, False
+    headings = itertools.chain(marks(data, start), [("end", len(data), 0)])
+    for next_kind, position, _ in headings:
+        if next_kind in ("fence", "unclosed"):
+            unclosed |= next_kind == "unclosed"
+            continue
+        if kind:
+            raw = data[start:position]
+            raw.decode()
+            if kind == "category":
+                category = heading_text(raw) or GENERAL
+            yield start, (Entry if kind == "entry" else Block)(raw, category, unclosed)
+        kind, start, unclosed = next_kind, position, False
+
+
+def _common_length(first: bytes, second: bytes, *, from_end: bool) -> int:
+    """How many bytes agree, found by comparing slices, which runs at the speed of memory."""
+    limit, agreed, step = min(len(first), len(second)), 0, 1 << 16
+    while step:
+        low, high = agreed, agreed + step
+        part = slice(-high, -low or None) if from_end else slice(low, high)
+        if high <= limit and first[part] == second[part]:
+            agreed = high
+        else:
+            step >>= 1
+    return agreed
+
+
+def _shared(first: Sequence[Block], second: Sequence[Block]) -> int:
+    """How many blocks at the start are the very same objects."""
+    return len(list(itertools.takewhile(bool, map(operator.is_, first, second))))

@@ -1,0 +1,133 @@
+"""The pieces of a store, and what may be written into one."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from cells.home.disk import MEGABYTE
+from cells.home.errors import BadInput
+from cells.home.text import one_line
+from cells.nachos.fences import HEADING_LINE, marks, unshield
+from cells.nachos.keys import fold, nodecode_key, slug
+
+GENERAL = "general"
+PROJECT_PREFIX = "project/"
+ENTRY_LIMIT = MEGABYTE
+HEADING_CHARS = 500
+
+
+@dataclass(frozen=True)
+class Note:
+    """What an entry says, apart from where and how it is written."""
+
+    title: str
+    category: str
+    body: str
+
+    def markdown(self) -> str:
+        return f"# {self.category}\n\n## {self.title}\n{self.body}\n"
+
+
+class Block:
+    """The bytes from one heading to the next: here, the preamble or a category's heading and loose text."""
+
+    def __init__(self, raw: bytes, category: str, unclosed: bool):
+        self.raw = raw
+        self.category = category
+        self.unclosed = unclosed
+
+    @property
+    def loose_text(self) -> str:
+        is_heading = self.raw.startswith((b"# ", b"#\t"))
+        return (self.raw.partition(b"\n")[2] if is_heading else self.raw).decode().strip()
+
+
+class Entry(Block):
+    """One `## title` and its body. The rest is worked out on first use, and outlives edits to others."""
+
+    def __init__(self, raw: bytes, category: str, unclosed: bool):
+        super().__init__(raw, category, unclosed)
+        self.title = heading_text(raw) or "untitled"
+
+    @property
+    def body(self) -> str:
+        return unshield(self.raw.partition(b"\n")[2].replace(b"\r\n", b"\n")).decode().strip()
+
+    @property
+    def note(self) -> Note:
+        return Note(self.title, self.category, self.body)
+
+    @cached_property
+    def summary(self) -> str:
+        return self.raw.partition(b"\n")[2].decode().lstrip().partition("\n")[0].strip()
+
+    @cached_property
+    def slug(self) -> str:
+        return slug(self.title)
+
+    @cached_property
+    def nodecode_key(self) -> str:
+        return nodecode_key(self.title)
+
+    @cached_property
+    def has_fenced_heading(self) -> bool:
+        return HEADING_LINE.search(self.raw) is not None
+
+    @cached_property
+    def folded(self) -> str:
+        """Title and body, for finding text in."""
+        return fold(f"{self.title}\n{self.body}")
+
+    @cached_property
+    def content_id(self) -> int:
+        return int.from_bytes(hashlib.blake2b(self.raw + self.category.encode(), digest_size=7).digest())
+
+    @property
+    def has_topic(self) -> bool:
+        """Whether its category says what it is about."""
+        return fold(self.category) != GENERAL and project_of(self.category) is None
+
+
+def heading_text(raw: bytes) -> str:
+    return raw.partition(b"\n")[0].lstrip(b"#").decode().strip()
+
+
+def project_of(category: str) -> str | None:
+    """The project that a category is for, folded; None when it is for all."""
+    folded = fold(category)
+    return folded.removeprefix(PROJECT_PREFIX).strip() if folded.startswith(PROJECT_PREFIX) else None
+
+
+def checked_note(title: str, category: str, body: str, summary: str = "") -> Note:
+    """The note as it would be read back, or `BadInput`. A summary that differs goes before the body."""
+    if len(body) + len(summary) > ENTRY_LIMIT:
+        raise too_large()
+    body, summary = body.replace("\r\n", "\n").replace("\r", "\n").strip(), one_line(summary)
+    if summary and summary != one_line(body.partition("\n")[0]):
+        body = f"{summary}\n\n{body}".strip()
+    note = Note(_heading(title, "title"), _heading(category.strip() or GENERAL, "category"), body)
+    try:
+        if len(note.markdown().encode()) > ENTRY_LIMIT:
+            raise too_large()
+    except UnicodeEncodeError:
+        raise BadInput("the entry is not valid UTF-8 text") from None
+    data = body.encode()
+    if mark := next((mark for mark in marks(data) if mark.kind != "fence"), None):
+        line = data.count(b"\n", 0, mark.start) + 1
+        if mark.kind == "unclosed":
+            raise BadInput(f"the code fence on line {line} of the body is not closed: close it")
+        raise BadInput(f"line {line} of the body is a heading: use ### or put it in a closed code fence")
+    return note
+
+
+def _heading(text: str, what: str) -> str:
+    text = text.strip()
+    if not text:
+        raise BadInput(f"the {what} is empty")
+    if len(text) > HEADING_CHARS or len(text.splitlines()) > 1:
+        raise BadInput(f"the {what} must be one line of at most {HEADING_CHARS} characters")
+    return text
+
+
+def too_large() -> BadInput:
+    return BadInput("the entry is over the limit of 1 MB: split it")

@@ -1,0 +1,163 @@
+"""Earlier versions of entries: those that we replaced, and those that another program did.
+
+A copy of the store as we last saw it shows what another program changed. Until celldeck first writes to
+the memory, that copy and the versions stay in the cache, because looking must create nothing in the home.
+"""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from cells.home import Home, Refusal
+from cells.home.disk import MEGABYTE, make_folder, read_bytes, sync_folder, write_durably
+from cells.home.documents import FORMAT_VERSION, Folder, parse_document, revive
+from cells.home.errors import storage_errors
+from cells.home.jsontext import dump_json
+from cells.home.locks import flocked
+from cells.home.text import digest
+from cells.nachos.document import Markdown
+from cells.nachos.entries import Entry, Note
+from cells.nachos.keys import slug
+
+US, OTHER = "celldeck", "other"
+KEPT_BYTES = 32 * MEGABYTE
+KEPT_CHANGES = 2000
+BATCH_BYTES = 4 * MEGABYTE
+FLAGGED_FOR = 86400
+
+
+@dataclass(frozen=True)
+class Version:
+    """An entry as it was until `at`, when `by` replaced or removed it."""
+
+    title: str = ""
+    category: str = ""
+    body: str = ""
+    at: int = 0
+    by: str = US
+    successor: str = ""  # the key that it has had since, if it was renamed
+    before: str = ""  # the key of the entry that followed it, so that it can go back in its place
+
+    @property
+    def note(self) -> Note:
+        return Note(self.title, self.category, self.body)
+
+    @property
+    def key(self) -> str:
+        return slug(self.title)
+
+
+class History:
+    def __init__(self, home: Home, store: Path):
+        self._home = home
+        self._store = store
+        name = "default" if store == home.root / "nachos" / "memory.md" else digest(str(store))
+        self._in_home, self._in_cache = home.own("history", name), home.cache / "history" / name
+        places = self._in_home, self._in_cache
+        self._all = [Folder(place, ".json", _load) for place in places]
+        self._by_others = [Folder(place, f"-{OTHER}.json", self._load_recent) for place in places]
+
+    def versions(self) -> list[Version]:
+        """Every version that is kept, latest first."""
+        return _distinct(self._all)
+
+    def overwritten(self) -> list[Version]:
+        """What another program replaced or dropped in the last day, latest first."""
+        return [v for v in _distinct(self._by_others) if v.at > self._home.clock() - FLAGGED_FOR]
+
+    @contextmanager
+    def held(self, *, writing: bool) -> Iterator[Path]:
+        """Lock the history. Gives its folder, for `catch_up`, `keep` and `remember`."""
+        in_home = writing or (self._in_home.is_dir() and not self._home.read_only)
+        folder = self._in_home if in_home else self._in_cache
+        with storage_errors("keep history in", folder):
+            make_folder(folder)
+            with flocked(folder / "lock", os.O_RDWR | os.O_CREAT, self._home.lock_wait):
+                if writing and self._in_cache.is_dir():
+                    self._move_in()
+                yield folder
+
+    def has_seen(self, document: Markdown) -> bool:
+        folder = self._in_home if self._in_home.is_dir() else self._in_cache
+        return (read_bytes(folder / "last-seen.md") or b"") == document.data
+
+    def catch_up(self, folder: Path, document: Markdown) -> None:
+        """Keep what the store has lost since any of our processes last saw it."""
+        last_seen = read_bytes(folder / "last-seen.md") or b""
+        if last_seen != document.data:
+            with suppress(Refusal):  # a damaged copy tells nothing
+                earlier = document.revised(last_seen, "")
+                self.keep(folder, earlier.entries_missing_from(document), OTHER)
+            self.remember(folder, document)
+
+    def keep(self, folder: Path, lost: list[Entry], by: str, successor: str = "", before: str = "") -> None:
+        now, size = int(self._home.clock()), 0
+        batch: list[Version] = []
+        for entry in lost:
+            batch.append(Version(entry.title, entry.category, entry.body, now, by, successor, before))
+            size += len(entry.raw)
+            if size > BATCH_BYTES or entry is lost[-1]:
+                content = {"version": FORMAT_VERSION, "versions": [asdict(version) for version in batch]}
+                _publish(folder / f"{time.time_ns()}-{by}.json", dump_json(content))
+                batch, size = [], 0
+        if lost:
+            _prune(folder, sum(len(entry.raw) for entry in lost))
+
+    def remember(self, folder: Path, document: Markdown) -> None:
+        # A mere copy, so it is worth no fsync.
+        staged = folder / "last-seen.new"
+        staged.touch(0o600)
+        staged.write_bytes(document.data)
+        staged.replace(folder / "last-seen.md")
+
+    def _move_in(self) -> None:
+        for path in self._in_cache.iterdir():
+            target = self._in_home / path.name
+            if path.suffix in (".json", ".md") and not target.exists():
+                _publish(target, path.read_bytes())
+            path.unlink(missing_ok=True)
+        self._in_cache.rmdir()
+
+    def _load_recent(self, path: Path) -> list[Version]:
+        with storage_errors("read", path):
+            return _load(path) if path.stat().st_mtime > time.time() - FLAGGED_FOR else []
+
+
+def _load(path: Path) -> list[Version]:
+    rows = parse_document(read_bytes(path), path).get("versions")
+    return (
+        [revive(Version, row, path) for row in rows if isinstance(row, dict)]
+        if isinstance(rows, list)
+        else []
+    )
+
+
+def _distinct(folders: list[Folder[list[Version]]]) -> list[Version]:
+    batches = sorted((item for folder in folders for item in folder.read().items()), key=lambda item: item[0])
+    latest: dict[Note, Version] = {}
+    for _, batch in reversed(batches):
+        for version in batch if isinstance(batch, list) else ():
+            latest.setdefault(version.note, version)
+    return list(latest.values())
+
+
+def _publish(path: Path, data: bytes) -> None:
+    staged = path.with_name("batch.new")
+    write_durably(staged, data, 0o600)
+    staged.replace(path)
+    sync_folder(path.parent)
+
+
+def _prune(folder: Path, just_added: int) -> None:
+    """Drop the oldest changes past the bounds. What was just added stays, however large."""
+    # Sizing the whole folder takes longer than a put, so small changes only do it now and then.
+    if just_added < 64 * 1024 and os.urandom(1)[0] > 7:
+        return
+    room = max(KEPT_BYTES, 2 * just_added)
+    for count, path in enumerate(sorted(folder.glob("*.json"), reverse=True)):
+        room -= path.stat().st_size
+        if count >= KEPT_CHANGES or (room < 0 and count):
+            path.unlink()

@@ -1,0 +1,33 @@
+"""When two titles are the same."""
+
+import re
+import unicodedata
+
+# Han, kana and Hangul, which are written without spaces or searched without them.
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
+
+# A mark inside a word is part of it (v1.2, .env, !=, -rf); at a word's end it is punctuation.
+_BREAKS = re.compile(
+    r"""(?:[\s;"()\[\]“”„«»…–—¿¡。、，；：！？（）「」『』【】،؛؟।]
+         | (?<!\d), | ,(?!\d) | [.:!?-]++(?![^\s,;")\]”»]) | (?<=[^\s-])-(?!-) )++""",
+    re.VERBOSE,
+)
+
+
+def fold(text: str) -> str:
+    """Text without its case or its choice of composed and decomposed accents."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+
+
+def slug(title: str) -> str:
+    """The key of a title, in any script. C++ and C# keep their signs."""
+    folded = fold(title)
+    if folded.replace(" ", "").isalnum() and folded.isascii():
+        return "-".join(folded.split())
+    words = [word for word in _BREAKS.split(re.sub("['‘’]", "", folded)) if word]
+    key = "-".join(words) or "-".join(folded.split())
+    return key if key.isascii() else re.sub(f"(?<=[{CJK}])-|-(?=[{CJK}])", "", key)
+
+
+def nodecode_key(title: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", title.lower())) or "untitled"

@@ -1,0 +1,51 @@
+"""Which of the best entries a prompt gets inlined. No I/O."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cells.nachos.entries import Entry
+
+HEADING = "Recalled memory"
+
+
+@dataclass(frozen=True)
+class Match:
+    entry: Entry
+    score: float
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ranked(Match):
+    key: str = ""
+    inlined: bool = False
+
+
+@dataclass(frozen=True)
+class Prefetch:
+    """The best entries for a prompt, best first, and the text that inlines those that fit."""
+
+    ranked: tuple[Ranked, ...]
+    text: str
+
+    @property
+    def inlined(self) -> list[Entry]:
+        return [ranked.entry for ranked in self.ranked if ranked.inlined]
+
+
+@dataclass(frozen=True)
+class LastPrefetch:
+    session: str = ""
+    at: int = 0
+    keys: tuple[str, ...] = ()
+
+
+def fit(matches: Iterable[tuple[Match, str]], chars: int, cap: int | None) -> Prefetch:
+    """Inline each entry, whole, that `chars` characters and `cap` bytes still have room for."""
+    ranked, text = [], HEADING
+    for match, key in matches:
+        longer = f"{text}\n\n## {match.entry.title}\n{match.entry.body}"
+        fits = len(longer) <= chars and (cap is None or len(longer.encode()) <= cap)
+        text = longer if fits else text
+        ranked.append(Ranked(match.entry, match.score, match.words, key, fits))
+    return Prefetch(tuple(ranked), "" if text == HEADING else text)

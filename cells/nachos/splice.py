@@ -1,0 +1,81 @@
+"""Changing one entry's bytes and no others. No I/O."""
+
+import re
+
+from cells.home.errors import Conflict
+from cells.nachos.document import Markdown
+from cells.nachos.entries import Entry, Note
+from cells.nachos.fences import shield
+from cells.nachos.keys import fold
+
+
+def spliced(document: Markdown, old: Entry | None, new: Note | None, before: str = "") -> Markdown:
+    """Replace, remove or add an entry. An added one goes before the entry with the key `before`, if any."""
+    if old and new and fold(old.category) == fold(new.category):
+        result = _replace(document, old, _rewritten(old, new, _newline(document)))
+    else:
+        result = _replace(document, old, b"") if old else document
+        result = _insert(result, new, before) if new else result
+    # A fence that somebody left open would pair with one of ours, and swallow the entries between.
+    lost = [entry for entry in document.entries_missing_from(result) if not old or entry.note != old.note]
+    gained = [(entry.title, entry.body) for entry in result.entries_missing_from(document)]
+    if lost or len(gained) > bool(new) or (new and not gained and not (old and old.body == new.body)):
+        culprit = next((block for block in document.blocks if block.unclosed), None)
+        where = f"in {culprit.title!r}" if isinstance(culprit, Entry) else "above"
+        raise Conflict(
+            f"this would alter other entries, because a code fence {where} is not closed: close it"
+        )
+    return result
+
+
+def _replace(document: Markdown, old: Entry, raw: bytes) -> Markdown:
+    index = document.blocks.index(old)
+    return _patch(document, document.starts[index], document.starts[index + 1], raw)
+
+
+def _rewritten(old: Entry, new: Note, newline: bytes) -> bytes:
+    """The entry's new bytes, with its own heading line and the blank lines around its body."""
+    same_body = old.body == new.body and not old.has_fenced_heading
+    if same_body and old.title == new.title:
+        return old.raw
+    heading, line_break, rest = old.raw.partition(b"\n")
+    if line_break:
+        newline = b"\r\n" if heading.endswith(b"\r") else b"\n"
+    heading = heading.removesuffix(b"\r") if new.title == old.title else f"## {new.title}".encode()
+    if same_body:
+        return heading + (newline if line_break else b"") + rest
+    if not old.body:
+        return heading + newline + _body(new, newline) + newline + rest
+    leading = re.match(rb"(?:[ \t\r]*\n)*", rest)
+    trailing = rest[len(rest.rstrip()) :].lstrip(b" \t")
+    return heading + newline + (leading[0] if leading else b"") + _body(new, newline) + trailing
+
+
+def _insert(document: Markdown, note: Note, before: str) -> Markdown:
+    newline, blocks, wanted = _newline(document), document.blocks, fold(note.category)
+    spellings = {category for category in {block.category for block in blocks} if fold(category) == wanted}
+    places = [index for index, block in enumerate(blocks) if block.category in spellings and index]
+    raw = f"## {note.title}".encode() + newline + (_body(note, newline) + newline if note.body else b"")
+    if not places:
+        raw = f"# {note.category}".encode() + newline * 2 + raw
+    index = places[-1] + 1 if places else len(blocks)
+    if before:
+        index = next((i for i in places if getattr(blocks[i], "slug", "") == before), index)
+    above = blocks[index - 1].raw[-4:].replace(b"\r", b"")
+    gap = 0 if not above or above.endswith(b"\n\n") else 1 if above.endswith(b"\n") else 2
+    at = document.starts[index]
+    return _patch(document, at, at, newline * gap + raw + (newline if index < len(blocks) else b""))
+
+
+def _patch(document: Markdown, start: int, end: int, raw: bytes) -> Markdown:
+    data, shift = memoryview(document.data), len(document.bom)
+    return document.revised(b"".join((data[: start + shift], raw, data[end + shift :])), "the entry")
+
+
+def _body(note: Note, newline: bytes) -> bytes:
+    return shield(note.body).encode().replace(b"\n", newline)
+
+
+def _newline(document: Markdown) -> bytes:
+    end = document.data.find(b"\n")
+    return b"\r\n" if end > 0 and document.data[end - 1] == ord("\r") else b"\n"

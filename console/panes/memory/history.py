@@ -1,0 +1,94 @@
+"""An entry's versions as diffs, and the entries that are gone."""
+
+import difflib
+from collections.abc import Callable, Iterable
+
+from textual.widget import Widget
+
+from cells.home import Home
+from cells.home.text import duration, one_line
+from cells.nachos import Entry, Note, Version
+from cells.nachos.history import OTHER
+from cells.nachos.shelf import Shelf
+from console.keys import key
+from console.screens.dialog import Dialog
+from console.widgets.lines import Line, Span, Tone
+from console.widgets.rows import RowList
+from console.widgets.text_view import TextView
+from console.work import in_worker
+
+TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "dim"}
+
+
+class HistoryScreen(Dialog):
+    BINDINGS = [key("enter,r", "history.restore", "Restore", "Bring this version back")]
+
+    def __init__(
+        self,
+        home: Home,
+        entry: Entry | None,
+        own: list[Version],
+        everything: list[Version],
+        shelf: Shelf,
+        restore: Callable[[Version, str], None],
+    ):
+        super().__init__("History: what restoring a version would change")
+        self._home, self._entry, self._own, self._restore = home, entry, set(own), restore
+        self._present = {entry.slug: entry for entry in shelf.entries}
+        others = [version for version in everything if version not in self._own]
+        gone = [version for version in others if not self._current(version)]
+        outside = [version for version in others if version.by == OTHER and self._current(version)]
+        groups = {entry.title if entry else "": own, "deleted": gone, "changed by another program": outside}
+        self._listed: list[str | Version] = [
+            row for name, versions in groups.items() if versions for row in (name, *versions)
+        ]
+        self._rows: RowList[str | Version] = RowList(
+            self._draw, self._moved, lambda row: isinstance(row, Version)
+        )
+        self._diff = TextView("No earlier versions are kept yet.", classes="detail")
+
+    def body(self) -> Iterable[Widget]:
+        return self._rows, self._diff
+
+    def on_mount(self) -> None:
+        self._rows.show(self._listed)
+        self.set_focus(self._rows)
+
+    def action_restore(self) -> None:
+        if isinstance(version := self._rows.selected, Version):
+            self.action_close()
+            current = self._current(version)
+            self._restore(version, current.title if current else version.title)
+
+    def _current(self, version: Version) -> Entry | None:
+        return self._entry if version in self._own else self._present.get(version.successor or version.key)
+
+    def _draw(self, row: str | Version, width: int) -> Line:
+        if isinstance(row, str):
+            return [Span(row, "accent", flex=1)]
+        return [
+            Span(f"  until {duration(self._home.clock() - row.at)} ago", "dim", 17),
+            Span(row.title, width=width // 4),
+            Span(f" {one_line(row.body, 120)}", "dim", flex=1),
+            Span(" ↺ outside" if row.by == OTHER else "", "warn"),
+        ]
+
+    def _moved(self, by_hand: bool) -> None:
+        if not isinstance(version := self._rows.selected, Version):
+            return
+        current = self._current(version)
+
+        def show(lines: list[Line]) -> None:
+            if self._rows.selected is version:
+                self._diff.show(*lines)
+
+        in_worker(self, lambda: _diff(current.note if current else None, version.note), show)
+
+
+def _diff(now: Note | None, then: Note) -> list[Line]:
+    lines = difflib.unified_diff(
+        now.markdown().splitlines() if now else [], then.markdown().splitlines(), lineterm=""
+    )
+    return [[Span(line, TONES.get(line[0], "plain"))] for line in list(lines)[2:]] or [
+        [Span("The same as now.")]
+    ]
