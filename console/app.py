@@ -22,6 +22,7 @@ from console.shell import Shell
 from console.workspace import Workspace
 
 PANES: tuple[type[Pane[Any]], ...] = (QuestionsPane, MemoryPane, GovernorPane, FleetPane, DelxPane)
+NODECODE_SECONDS = 3
 
 
 class Celldeck(Shell):
@@ -33,14 +34,14 @@ class Celldeck(Shell):
         ]
         self.deck = Deck(self.workspace, panes)
         self._stop = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, name="watcher")
         self._sources: dict[Pane[Any], Collection[Path]] = {}
 
     def get_default_screen(self) -> Screen[None]:
         return self.deck
 
     def on_ready(self) -> None:
-        self._watcher.start()
+        threading.Thread(target=self._watch, name="watcher").start()
+        threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
 
     def on_unmount(self) -> None:
         self._stop.set()
@@ -53,6 +54,19 @@ class Celldeck(Shell):
             except Exception as error:  # noqa: BLE001
                 self.notify(f"Watching the home failed, and starts again: {error}", severity="warning")
                 self._stop.wait(RECHECK_SECONDS)
+
+    def _ask_nodecode(self) -> None:
+        if self.home.nodecode_is_running():  # say so now, however slow its gateway is
+            self.deck.call_later(self.deck.header.show_nodecode, "Nodecode live")
+        while not self._stop.is_set():
+            if self.workspace.ask_nodecode():
+                self.deck.call_later(self._route_nodecode)
+            self._stop.wait(NODECODE_SECONDS)
+
+    def _route_nodecode(self) -> None:
+        self.deck.header.show_nodecode(self.workspace.nodecode.status)
+        for pane in self.deck.panes:
+            pane.reload()
 
     def _all_sources(self) -> set[Path]:
         for pane in self.deck.panes:

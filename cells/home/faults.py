@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 from cells.home.documents import Document, Members, revive
 from cells.home.errors import Refusal
 from cells.home.location import Home
-from cells.home.masking import mask
-from cells.home.text import one_line
+from cells.home.masking import excerpt
 
 KEPT = 50
 RECENT = 86400
@@ -26,7 +25,7 @@ def fault_log(home: Home) -> Document:
 
 def log_fault(home: Home, source: str, message: str) -> None:
     """Keep the latest time of each distinct fault. Never raises: there is nowhere left to report to."""
-    fault = Fault(int(home.clock()), source, one_line(mask(message), 400))
+    fault = Fault(int(home.clock()), source, excerpt(message, 400))
 
     def add(members: Members) -> None:
         others = [old for old in _faults(members) if (old.source, old.message) != (source, fault.message)]

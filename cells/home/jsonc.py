@@ -127,19 +127,18 @@ def _append(data: bytes, container: Node, step: str | int, value: Any, newline: 
 def _cut(data: bytes, item: Node) -> bytes:
     """Remove an item with its comma: the inverse of `_append`."""
     before = data[: item.start_byte].rstrip()
-    after = data[item.end_byte :]
+    gap, after = data[len(before) : item.start_byte], data[item.end_byte :]
     if (comma := _comma_after(data, item.end_byte)) is not None:
         after = data[item.end_byte : comma] + data[comma + 1 :]
     elif (previous := item.prev_named_sibling) and (comma := _comma_after(data, previous.end_byte)):
         before = before[:comma] + before[comma + 1 :]
-    if before.endswith((b"{", b"[")) and after.lstrip().startswith((b"}", b"]")):
-        trimmed = after.lstrip()
-    else:
-        trimmed = after
     # A line comment before the item must not swallow what follows it.
-    if b"//" in before.rpartition(b"\n")[2] and not trimmed.startswith((b"\n", b"\r\n")):
-        return before + data[len(data[: item.start_byte].rstrip()) : item.start_byte] + after
-    return before + trimmed
+    if b"//" in before.rpartition(b"\n")[2] and not after.startswith((b"\n", b"\r\n")):
+        return before + gap + after
+    emptied = (
+        item.parent and item.parent.start_byte == len(before) - 1 and after.lstrip().startswith((b"}", b"]"))
+    )
+    return before + (after.lstrip() if emptied else after)
 
 
 def _comma_after(data: bytes, offset: int) -> int | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from cells.home.errors import BadInput, NotFound
+from cells.home.errors import BadInput, NotFound, StorageError
 
 PROFILE_NAME = r"[a-z0-9][a-z0-9_-]{0,63}"
 
@@ -44,6 +44,10 @@ class Home:
     def resolve(self, setting: str) -> Path:
         """A path from a setting: absolute, under `~/`, or under the home."""
         return self.root / os.path.expanduser(setting)
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise StorageError("celldeck was started with --read-only, so it changes nothing")
 
     def nodecode_is_running(self) -> bool:
         """Whether a Nodecode holds this home. Tests its lock and never takes it."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cells.home.disk import make_folder
-from cells.home.errors import Busy, StorageError, storage_errors
+from cells.home.errors import Busy, storage_errors
 from cells.home.location import Home
 
 _held: set[tuple[int, Path]] = set()
@@ -18,8 +18,7 @@ _held: set[tuple[int, Path]] = set()
 @contextmanager
 def locked(home: Home, name: str, wait: float | None = None) -> Iterator[None]:
     """Hold the lock `name`, or raise `Busy` after `wait` seconds. A thread may nest the same lock."""
-    if home.read_only:
-        raise StorageError("this console is read-only: start it without --read-only to change things")
+    home.require_writable()
     path = home.own("locks", f"{name}.lock")
     with storage_errors("write in", home.root):
         make_folder(path.parent)

@@ -24,6 +24,11 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: max(limit - 1, 0)]}…"[:limit]
 
 
+def host_of(url: str) -> str:
+    """The host and port, which can be shown: the rest of an address may hold a credential."""
+    return re.split("[/?#]", url.partition("://")[2])[0].rpartition("@")[2]
+
+
 def digest(text: str | bytes) -> str:
     """A short fingerprint, for telling texts apart without keeping them."""
     import hashlib

@@ -39,9 +39,9 @@ class HistoryScreen(Dialog):
         gone = [version for version in others if not self._current(version)]
         outside = [version for version in others if version.by == OTHER and self._current(version)]
         groups = {entry.title if entry else "": own, "deleted": gone, "changed by another program": outside}
-        self._listed: list[str | Version] = [
-            row for name, versions in groups.items() if versions for row in (name, *versions)
-        ]
+        self._listed: list[str | Version] = []
+        for name, versions in groups.items():
+            self._listed += [name, *versions] if versions else []
         self._rows: RowList[str | Version] = RowList(
             self._draw, self._moved, lambda row: isinstance(row, Version)
         )

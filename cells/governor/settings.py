@@ -1,0 +1,42 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from cells.home.location import Home
+from cells.home.settings import CellSettings, Settings, active_settings, load_settings, setting
+
+
+@dataclass(frozen=True)
+class GovernorSettings(CellSettings):
+    section: ClassVar[str] = "escalation-governor"
+
+    consecutive_errors: int = setting(3, "Failed tool calls in a row that trip. 0 turns it off.", ge=0)
+    repeat_calls: int = setting(3, "Identical calls with identical results. 0 turns cycles off too.", ge=0)
+    api_errors: int = setting(3, "Provider errors since the last success. 0 turns it off.", ge=0)
+    no_progress_rounds: int = setting(12, "Model rounds since the last success. 0 turns it off.", ge=0)
+    max_packet_actions: int = setting(12, "How many attempts a packet lists.", ge=0)
+    notify: bool = setting(True, "Tell the operator of each trip.")
+
+
+@dataclass(frozen=True)
+class CycleSettings(Settings):
+    cycle_repeats: int = setting(3, "How often a few calls go round before it trips. 0 turns it off.", ge=0)
+    cycle_length: int = setting(4, "The most calls that one such cycle may have.", ge=2, le=50)
+
+
+class Limits:
+    """The thresholds by signal, in the order in which they are tested."""
+
+    def __init__(self, settings: GovernorSettings, cycle: CycleSettings):
+        self.settings = settings
+        self.cycle_length = cycle.cycle_length
+        self.thresholds = {
+            "errors": settings.consecutive_errors,
+            "provider": settings.api_errors,
+            "repeat": settings.repeat_calls,
+            "cycle": cycle.cycle_repeats if settings.repeat_calls else 0,
+            "rounds": settings.no_progress_rounds,
+        }
+
+    @staticmethod
+    def of(home: Home) -> "Limits":
+        return Limits(active_settings(home, GovernorSettings), load_settings(home, CycleSettings))
