@@ -16,13 +16,13 @@ WAY_OUT_OF_OUTAGE = (
 PACKET_BYTES = 4500
 
 
-def packet(state: State, most_attempts: int) -> str:
+def packet(state: State, most_attempts: int, cap: int = PACKET_BYTES) -> str:
     """The reason, the goal, each attempt and how it ended, and the way out."""
     heading = f"[escalation governor: {state.reason or 'not tripped'}]\nGoal: {state.goal or 'not stated'}"
     ending = "" if not state.tripped else WAY_OUT_OF_OUTAGE if state.signal == "provider" else WAY_OUT
     attempts = state.attempts[-most_attempts:] if most_attempts else ()
     lines = [f"- {attempt.hint}: {attempt.ending}" for attempt in attempts]
-    while lines and len("\n".join([heading, *lines, ending]).encode()) > PACKET_BYTES:
+    while lines and len("\n".join([heading, *lines, ending]).encode()) > min(cap, PACKET_BYTES) - 30:
         del lines[0]
     return "\n".join([heading, *(["Attempts, oldest first:"] if lines else ()), *lines, ending]).strip()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cells.governor.events import Event
-from cells.governor.packet import packet
+from cells.governor.packet import PACKET_BYTES, packet
 from cells.governor.settings import Limits
 from cells.governor.state import State, read_state
 from cells.governor.step import GOAL_CHARS, TRIPPED, Verdict, started_again, step
@@ -63,8 +63,8 @@ class Governor:
         self.announce(line, Sessions(self.home).of([session])[session])
         return verdict
 
-    def packet(self, state: State) -> str:
-        return packet(state, self.limits.settings.max_packet_actions)
+    def packet(self, state: State, cap: int = PACKET_BYTES) -> str:
+        return packet(state, self.limits.settings.max_packet_actions, cap)
 
     def state(self, session: str, agent: str = "") -> State:
         return replace(self._load(self._document(session, agent).path), session=session, agent=agent)

@@ -32,6 +32,12 @@ class SessionRecord:
     state: str = ""
     last_seen: int = 0
 
+    # What its hook, which is a new process each time, must remember.
+    prompt: str = ""  # the latest, masked and cut
+    manifest: str = ""  # a digest of the one that it was last given
+    waiter: str = ""  # the process that will wake it
+    counted: str = ""  # ids of calls that were learned from its transcript
+
     @property
     def name(self) -> str:
         """For a narrow column: the project, else the start of the id."""

@@ -47,9 +47,11 @@ class Store:
     def change(self, decide: Callable[[Markdown], Splice]) -> Splice:
         """Apply what `decide` makes of a fresh read. What it replaces is in the history before it goes."""
         made: list[tuple[Splice, Markdown]] = []
+        on_disk = Markdown()
 
         def apply(data: bytes | None) -> tuple[bytes | None, Splice]:
-            document = self._parse(data)
+            nonlocal on_disk
+            on_disk = document = self._parse(data)
             if made and _shows(document, *made[-1]):
                 return None, made[-1][0]  # the writer that we displaced had read our change already
             self.history.catch_up(folder, document)
@@ -60,13 +62,13 @@ class Store:
                 splice = splice._replace(before=document.key_after(old))
                 self.history.keep(folder, [old], US, successor, splice.before)
             made.append((splice, result))
-            self._document = result
+            on_disk = self._document = result
             return (None if result is document else result.data), splice
 
         with locked(self._file.home, "nachos"), self.history.held(writing=True) as folder:
             splice = self._file.update(apply)
             with suppress(OSError):  # the change is made, whether or not there is room for a copy
-                self.history.remember(folder, self._document or Markdown())
+                self.history.remember(folder, on_disk)
             return splice
 
     def _parse(self, data: bytes | None) -> Markdown:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from cells.home import Home, Refusal, ServiceError
-from cells.home.disk import decode, read_bytes
-from cells.home.jsontext import BOM, parse_json
+from cells.home.disk import read_bytes
+from cells.home.jsontext import parse_json
 from cells.home.masking import excerpt
 from cells.home.projects import find_project
+from cells.home.secrets import read_token
 from cells.home.sessions import SessionRecord
 from cells.home.settings import read_config
 from cells.home.text import one_line
@@ -138,9 +139,7 @@ class Gateway:
             if token := os.environ.get(name, "").strip():
                 return token
         with suppress(Refusal):
-            stored = decode(read_bytes(self._home.root / "operator-token") or b"", "operator-token")
-            if token := stored.removeprefix(BOM).partition("\n")[0].strip():
-                return token
+            return read_token(self._home.root / "operator-token")
         with suppress(Refusal):
             section = read_config(self._home).get("gateway")
             if isinstance(section, dict) and section.get("operator_token"):

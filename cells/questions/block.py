@@ -8,6 +8,7 @@ from cells.questions.items import ANSWERED, CANCELLED, EXPIRED, Item
 # Holds the longest answer under the longest reminder of its question.
 BLOCK_BYTES = 7500
 REMINDER_CHARS = 300
+BLOCK_HEADING = "[deferred answers: "
 
 
 def outcome(item: Item) -> str:
@@ -27,7 +28,7 @@ def fill_block(due: Iterable[Item], budget: int) -> tuple[str, list[Item]]:
     """The block and the items that are in it, whole and in order. `budget` is in bytes."""
     taken: list[Item] = []
     parts: list[str] = []
-    room = budget - len("[deferred answers: 1000]")
+    room = budget - len(f"{BLOCK_HEADING}1000]")
     for item in due:
         part = outcome(item)
         room -= len(part.encode(errors="replace")) + 2
@@ -36,4 +37,4 @@ def fill_block(due: Iterable[Item], budget: int) -> tuple[str, list[Item]]:
             break
         taken.append(item)
         parts.append(part)
-    return (f"[deferred answers: {len(taken)}]\n" + "\n\n".join(parts) if taken else ""), taken
+    return (f"{BLOCK_HEADING}{len(taken)}]\n" + "\n\n".join(parts) if taken else ""), taken

@@ -13,7 +13,7 @@ from cells.home.sessions import SessionIndex, Sessions
 from cells.home.text import duration, one_line, plural
 from cells.nodecode import Gateway
 from console.cli.options import Verbs, json_option, pass_home
-from console.cli.output import say, say_json, say_table, warn
+from console.cli.output import progress, say, say_json, say_table, warn
 from console.governed import Governed, clock_time, governed_sessions
 from console.workspace import Workspace
 
@@ -146,6 +146,7 @@ def reset(home: Home, session: str | None, nodecode: bool) -> None:
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @json_option
 @pass_home
+@progress("Replaying")
 def replay(home: Home, file: Path, as_json: bool) -> None:
     """Where recorded runs, or a Claude Code transcript, would trip. Writes nothing."""
     from cells.governor.replay import replay as replay_file

@@ -19,7 +19,7 @@ from cells.nachos.hazards import nodecode_would_drop
 from cells.nachos.settings import Ranker
 from cells.nachos.shelf import Shelf
 from console.cli.options import Verbs, json_option, pass_home
-from console.cli.output import say, say_json, say_table
+from console.cli.output import progress, say, say_json, say_table
 
 nachos = Verbs("nachos", help=MANUAL, short_help="Read and change the memory.")
 project_option = click.option("--project", metavar="NAME", help="As a session of this project would.")
@@ -106,6 +106,7 @@ def search(home: Home, text: str, project: str | None, as_json: bool) -> None:
 @project_option
 @json_option
 @pass_home
+@progress("Indexing the memory")
 def rank(home: Home, text: str, ranker: Ranker | None, project: str | None, as_json: bool) -> None:
     """What a prompt would get inlined. With -, one prompt a line."""
     memory = Memory(home, project)

@@ -3,8 +3,10 @@
 import json
 import re
 import sys
+import threading
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from cells.home.text import UNSAFE, harmless, one_line
@@ -17,6 +19,18 @@ def say(text: str = "") -> None:
 def warn(text: str) -> None:
     """One line on standard error."""
     sys.stderr.write(f"{harmless(one_line(text))}\n")
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[None]:
+    """At a terminal, say what is going on once it has taken a second."""
+    timer = threading.Timer(1, warn, [f"{doing}…"])
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def say_json(value: Any) -> None:

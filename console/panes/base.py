@@ -248,6 +248,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
         if had_focus:
             self.take_focus()
         event.editor.remove()
+        event.then()
         self.reload()
 
     def _refilter(self, text: str) -> None:

@@ -22,4 +22,4 @@ class Confirm(Dialog):
 
     def action_yes(self) -> None:
         self.action_close()
-        self.app.call_later(self._agreed)
+        self._agreed()

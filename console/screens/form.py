@@ -19,8 +19,9 @@ class Form(Dialog):
     def on_mount(self) -> None:
         self.editor.take_focus()
 
-    def on_editor_closed(self) -> None:
+    def on_editor_closed(self, event: Editor.Closed) -> None:
         super().action_close()
+        self.app.call_later(event.then)
 
     def action_close(self) -> None:
         self.editor.action_leave()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.app import ComposeResult
@@ -45,9 +46,12 @@ class Editor(Vertical):
     ]
 
     class Closed(Message):
-        def __init__(self, editor: "Editor"):
+        """Its holder removes the editor, and then calls `then`."""
+
+        def __init__(self, editor: "Editor", then: Callable[[], object] | None = None):
             super().__init__()
             self.editor = editor
+            self.then = then or (lambda: None)
 
     def __init__(
         self,
@@ -95,6 +99,10 @@ class Editor(Vertical):
         for box in self.boxes.values():
             box.move_cursor(box.document.end)
 
+    def on_unmount(self) -> None:
+        if isinstance(self._saving, Cancellable):
+            self._saving.cancel()
+
     @property
     def values(self) -> dict[str, str]:
         return {name: box.text for name, box in self.boxes.items()}
@@ -120,9 +128,7 @@ class Editor(Vertical):
         """Run `work` off the UI thread and close. If it refuses, the draft stays and shows why."""
 
         def saved(result: T) -> None:
-            if done:
-                self.app.call_later(done, result)
-            self.close()
+            self.post_message(self.Closed(self, partial(done, result) if done else None))
 
         def failed(refusal: Refusal) -> object:
             self._set_saving(None)

@@ -1,0 +1,102 @@
+"""The gate for cron: start a command only when a watch has news."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
+
+from cells.fleet.store import LOCK
+from cells.fleet.verbs import Fleet
+from cells.fleet.watches import Query
+from cells.home import Busy, Home
+from cells.home.locks import locked
+from cells.home.programs import installed_command
+from cells.home.text import duration, harmless
+
+TIMED_OUT, CANNOT_START = 124, 127
+FREE_RETRIES = 2
+FIRST_PAUSE, LONGEST_PAUSE = 300, 6 * 3600
+GRACE_SECONDS = 3
+
+
+class Ran(NamedTuple):
+    status: int = 0
+    remark: str = ""
+
+
+def run_job(
+    fleet: Fleet, name: str, command: Sequence[str], timeout: float | None, *, now: bool = False
+) -> Ran:
+    """Give the report to the command on its standard input. Its items are seen only if it exits 0."""
+    home, name = fleet.home, fleet.watch(name).name
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(home, f"run-{name}", wait=0.2))
+        except Busy:
+            return Ran(0, f"skipped: another run of {name} is still going")
+        watch = fleet.watch(name)
+        if not now and (wait := watch.retry_at - home.clock()) > 0:
+            return Ran(
+                0,
+                f"skipped: the job has failed {watch.failures} times; next try in {duration(wait)}, or --now",
+            )
+        query = Query(watch.tool, watch=name)
+        found = asyncio.run(fleet.fetch(query))
+        news = fleet.collect(query, found)
+        if not news.items:
+            return Ran(0, news.warning)
+        ran = _execute(command, harmless(news.text), timeout)
+        with locked(home, LOCK):
+            if not ran.status:
+                fleet.mark_reported(news, found)
+            if (watch := fleet.store.get(name)).tool:
+                failures = watch.failures + 1 if ran.status else 0
+                failure = (ran.remark or f"exit {ran.status}") if ran.status else ""
+                fleet.store.save(
+                    watch, failures=failures, failure=failure, retry_at=_retry_at(failures, home)
+                )
+        return ran
+
+
+def crontab_line(home: Home, name: str, command: Sequence[str]) -> str:
+    """Needs no PATH, working folder or variable from cron. With no command, cron mails the report."""
+    program, *rest = command or ["cat"]
+    job = [os.path.abspath(found) if (found := shutil.which(program)) else program, *rest]
+    gate = [installed_command("celldeck"), "--home", str(home.root), "fleet", "run", name, "--", *job]
+    path = f"PATH={shlex.quote(os.environ.get('PATH', os.defpath))} " if command else ""
+    return f"*/15 * * * * {path}{shlex.join(gate)}".replace("%", r"\%")
+
+
+def _retry_at(failures: int, home: Home) -> int:
+    if failures <= FREE_RETRIES:
+        return 0
+    return int(home.clock()) + min(FIRST_PAUSE << min(failures - FREE_RETRIES - 1, 10), LONGEST_PAUSE)
+
+
+def _execute(command: Sequence[str], report: str, timeout: float | None) -> Ran:
+    try:
+        # A session of its own, so that a timeout ends the command's children too.
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    except OSError as error:
+        return Ran(CANNOT_START, f"cannot start {command[0]}: {error.strerror}")
+    with process:
+        try:
+            process.communicate(f"{report}\n".encode(), timeout)
+        except subprocess.TimeoutExpired:
+            return Ran(TIMED_OUT, f"{command[0]} was ended after {timeout:g} s")
+        finally:
+            if process.returncode is None:
+                _end(process)
+    return Ran(128 - process.returncode if process.returncode < 0 else process.returncode)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, ending)
+            process.wait(GRACE_SECONDS)
