@@ -19,6 +19,7 @@ from console.panes.memory import MemoryPane
 from console.panes.questions import QuestionsPane
 from console.screens.deck import Deck
 from console.shell import Shell
+from console.widgets.header import Header
 from console.workspace import Workspace
 
 PANES: tuple[type[Pane[Any]], ...] = (QuestionsPane, MemoryPane, GovernorPane, FleetPane, DelxPane)
@@ -26,13 +27,13 @@ NODECODE_SECONDS = 3
 
 
 class Celldeck(Shell):
-    def __init__(self, home: Home, only: str | None = None):
+    def __init__(self, home: Home, only: str | None = None, banner: str = ""):
         super().__init__(home)
         self.workspace = Workspace(home)
         panes = [
             kind(self.workspace, f"F{n}") for n, kind in enumerate(PANES, 1) if only in (None, kind.NAME)
         ]
-        self.deck = Deck(self.workspace, panes)
+        self.deck = Deck(Header(home, banner), panes)
         self._stop = threading.Event()
         self._sources: dict[Pane[Any], Collection[Path]] = {}
 

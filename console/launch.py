@@ -5,11 +5,15 @@ import sys
 from cells.home import Home, Refusal
 
 
-def open_console(home: Home, only: str | None = None) -> None:
+def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refusal("the console needs a terminal: see celldeck --help for what works without one")
+
+
+def open_console(home: Home, only: str | None = None, banner: str = "") -> None:
+    require_terminal()
     from console.app import Celldeck
 
-    app = Celldeck(home, only)
+    app = Celldeck(home, only, banner)
     app.run()
     sys.exit(app.return_code)

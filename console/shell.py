@@ -106,7 +106,9 @@ class Shell(App[None]):
         self.push_screen(help_screen(self.deck.active, Deck, self._settings.keys))
 
     def action_settings(self) -> None:
-        self.notify("The settings screen is not built yet.")
+        from console.screens.settings import SettingsScreen
+
+        self.push_screen(SettingsScreen(self.home))
 
     async def action_quit(self) -> None:
         if any(editor.dirty for screen in self.screen_stack for editor in screen.query(Editor)):

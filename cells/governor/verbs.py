@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cells.governor.events import Event
 from cells.governor.packet import PACKET_BYTES, packet
-from cells.governor.settings import Limits
+from cells.governor.settings import GovernorSettings, Limits
 from cells.governor.state import State, read_state
 from cells.governor.step import GOAL_CHARS, TRIPPED, Verdict, started_again, step
 from cells.home import BadInput, Home, Refusal
@@ -16,6 +16,7 @@ from cells.home.locks import locked
 from cells.home.masking import excerpt
 from cells.home.notices import announce
 from cells.home.sessions import ENDED, SessionRecord, Sessions
+from cells.home.settings import active_settings
 
 if TYPE_CHECKING:
     from cells.governor.report import Report, ReportLine
@@ -41,15 +42,28 @@ class Governor:
 
         return Report(self.report_path)
 
-    def observe(self, session: str, event: Event, *, agent: str = "", unfed: Iterable[str] = ()) -> Verdict:
-        """Count one event. `agent` names a subagent; `unfed`, the signals that the client cannot feed."""
+    def observe(
+        self,
+        session: str,
+        event: Event,
+        *,
+        agent: str = "",
+        unfed: Iterable[str] = (),
+        can_speak: bool = True,
+    ) -> Verdict:
+        """Count one event. `agent` names a subagent; `unfed`, the signals that the client cannot feed.
+
+        Without `can_speak`, a packet that is due stays due.
+        """
         limits, now = self.limits, self.home.clock()
         before = State()
 
         def decide(state: State) -> Verdict:
             nonlocal before
             before = state
-            return step(replace(state, unfed=tuple(unfed)), event, limits, int(now))
+            verdict = step(replace(state, unfed=tuple(unfed)), event, limits, int(now))
+            told = verdict.state.told and (can_speak or state.told)
+            return verdict._replace(state=replace(verdict.state, told=told))
 
         # One lock over both, so that the lines stand in the order in which things happened.
         with locked(self.home, LOCK):
@@ -72,6 +86,13 @@ class Governor:
     def states(self) -> list[State]:
         """Every session and subagent that is tracked, latest first."""
         return self.survey()[0]
+
+    def stuck(self) -> list[State]:
+        """Those that are tripped and have not ended."""
+        active_settings(self.home, GovernorSettings)
+        tripped = [state for state in self.states() if state.tripped]
+        sessions = Sessions(self.home).of(state.session for state in tripped)
+        return [state for state in tripped if is_stuck(state, sessions[state.session])]
 
     def survey(self) -> tuple[list[State], list[Refusal]]:
         """The states, and why any of their files could not be read."""

@@ -29,13 +29,15 @@ class Memory:
         self.project = project
         self.last_prefetch_file = Document(home, home.own("prefetch.json"), "prefetch")
         self._stores: dict[Path, Store] = {}
+        self._views: dict[str | None, Memory] = {}
         self._shelf = Shelf(Markdown(), project)
 
     def within(self, project: str | None) -> "Memory":
         """Another project's view, which shares this one's parse of the file."""
-        view = Memory(self.home, project)
-        view._stores = self._stores
-        return view
+        if project not in self._views:
+            self._views[project] = Memory(self.home, project)
+            self._views[project]._stores = self._stores
+        return self._views[project]
 
     @property
     def settings(self) -> NachosSettings:

@@ -77,8 +77,9 @@ class Questions:
         allow_text: bool = True,
         expires: str | None = None,
         key: str | None = None,
+        reads: bool = True,
     ) -> Item:
-        """Add a question, or give the one that this repeats, with its answer if it has one."""
+        """Add a question, or give the one that this repeats, whose answer is then read unless not `reads`."""
         settings = self.settings
         draft = Item(
             0,
@@ -96,7 +97,7 @@ class Questions:
 
         def decide(ledger: Ledger, now: int) -> Item:
             if earlier := rules.find_repeat(ledger, draft, now):
-                return rules.mark_read(ledger, earlier, draft.session, now)
+                return rules.mark_read(ledger, earlier, draft.session if reads else "", now)
             content = digest(repr((draft.session, draft.question, draft.options)))
             return rules.add(ledger, replace(draft, key=draft.key or f"{content}-{rules.day(now)}"), now)
 

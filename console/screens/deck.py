@@ -14,7 +14,6 @@ from console.widgets.bar import Bar
 from console.widgets.header import Header, tabs
 from console.widgets.key_bar import KeyBar
 from console.widgets.lines import LinesView
-from console.workspace import Workspace
 
 WIDE = (120, 32)
 PANE_KEYS = ("questions", "memory", "governor", "fleet", "delx")
@@ -40,11 +39,11 @@ class Deck(Screen[None], inherit_bindings=False):
         key("q", "deck.quit", "Quit", action="app.quit"),
     ]
 
-    def __init__(self, workspace: Workspace, panes: Sequence[Pane[Any]]):
+    def __init__(self, header: Header, panes: Sequence[Pane[Any]]):
         super().__init__()
         self.panes = panes
         self.active = panes[0]
-        self.header = Header(workspace)
+        self.header = header
         self._tabs = Bar(id="tabs")
         self._zoomed = False
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from cells.home import Home
 from cells.home.faults import Fault, recent_faults
 from cells.home.location import abbreviate
 from cells.home.text import duration, plural
@@ -11,15 +12,14 @@ from console.screens.reader import Reader
 from console.widgets.bar import Bar
 from console.widgets.lines import Line, Span
 from console.work import in_worker
-from console.workspace import Workspace
 
 PATH_CELLS = 32
 
 
 class Header(Bar):
-    def __init__(self, workspace: Workspace):
+    def __init__(self, home: Home, banner: str):
         super().__init__(id="header")
-        self._home = workspace.home
+        self._home, self._banner = home, banner
         self._counts: Sequence[str] = ()
         self._faults: list[Fault] = []
         self._nodecode = ""
@@ -48,11 +48,14 @@ class Header(Bar):
         return Reader("Faults of the last day", *(lines or [[Span("None.")]]))
 
     def _redraw(self) -> None:
-        path = abbreviate(self._home.root)
+        path = self._banner or abbreviate(self._home.root)
         self.show(
             [
                 Span(" celldeck ", "key"),
-                Span(f" {path if len(path) <= PATH_CELLS else '…' + path[1 - PATH_CELLS :]}   ", "dim"),
+                Span(
+                    f" {path if len(path) <= PATH_CELLS else '…' + path[1 - PATH_CELLS :]}   ",
+                    "warn" if self._banner else "dim",
+                ),
                 Span(" · ".join(self._counts), "strong", flex=1),
                 Span(
                     f" ! {plural(len(self._faults), 'fault')} " if self._faults else "",

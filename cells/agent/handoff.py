@@ -1,0 +1,52 @@
+"""What joins the cells: a trip's evidence in a capsule, and a session's thread after a compaction."""
+
+from typing import TYPE_CHECKING
+
+from cells.governor import State
+from cells.governor.packet import ruled_out
+from cells.home.sessions import SessionRecord
+from cells.home.text import clip, one_line
+from cells.questions import Board
+from cells.questions.block import outcome
+from cells.questions.items import ANSWERED
+
+if TYPE_CHECKING:
+    from cells.delx import Capsule, Origin
+
+RECENT_ANSWERS = 5
+LISTED = 10
+
+
+def origin_of(session: SessionRecord) -> "Origin":
+    from cells.delx import Origin
+
+    return Origin(session.project, session.branch, session.id)
+
+
+def capsule_from(goal: str, state: State | None) -> "Capsule":
+    """A draft with the goal, and the failed attempts under `refuted`."""
+    from cells.delx.capsules import FIELD_CHARS, Capsule
+
+    refuted = "\n".join(ruled_out(state)) if state else ""
+    return Capsule(goal, blockers=state.reason if state else "", refuted=clip(refuted, FIELD_CHARS))
+
+
+def recap(session: SessionRecord, state: State, board: Board, cap: int) -> str:
+    """What a summary is likeliest to have lost, in at most `cap` bytes."""
+    answers = [item for item in board.finished if item.state == ANSWERED and item.delivered][:RECENT_ANSWERS]
+    sections = {
+        "Goal": [state.goal],
+        "Latest prompt": [session.prompt],
+        "Questions that still wait": [
+            f"#{item.id} {one_line(item.question, 160)}" for item in board.waiting[:LISTED]
+        ],
+        "Recent answers and notes": [_shortened(outcome(item), item.id) for item in reversed(answers)],
+        "Already ruled out": ruled_out(state)[-LISTED:],
+    }
+    lines = [line for title, parts in sections.items() if any(parts) for line in (f"{title}:", *parts)]
+    text = "\n".join(["[celldeck: from before the compaction]", *lines]) if lines else ""
+    return text.encode(errors="replace")[: max(cap, 0)].decode(errors="ignore")
+
+
+def _shortened(text: str, number: int) -> str:
+    return text if len(text) <= 500 else f"{text[:500]}… (deferred_questions get {number} has the rest)"

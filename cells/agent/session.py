@@ -1,0 +1,282 @@
+"""The one place that knows what happens at each moment of an agent's life, and what the model is told."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from cells.governor import Event, Governor, Prompt, ProviderError, Round, State, ToolResult
+from cells.home import Disabled, Home, Refusal
+from cells.home.faults import log_fault
+from cells.home.masking import excerpt
+from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
+from cells.home.text import digest, one_line
+from cells.questions import Board, Questions
+
+if TYPE_CHECKING:
+    from cells.agent.tools import Toolbox
+    from cells.nachos import Entry, Memory
+
+UNCAPPED = 1 << 30
+TITLE_CHARS, PROMPT_CHARS = 60, 1000
+
+# Gives a piece of text of at most so many bytes.
+Part = Callable[[int], str]
+
+
+class Session:
+    """Tell it what happens. Each method gives the text to add to the model's context, or "".
+
+    A cell that fails costs only its own text: the fault is logged for `doctor` and the console.
+
+    `agent` names a subagent of the session `id`. `cap` bounds one text, in bytes. `emit` is called with each
+    text before it is returned, and answers count as delivered only if it does not raise. `unfed` are the
+    governor's signals that this agent cannot report. `facts` are more members for its `SessionRecord`.
+    """
+
+    def __init__(
+        self,
+        id: str,
+        home: Home | None = None,
+        *,
+        folder: str | os.PathLike[str] = ".",
+        client: str = "python",
+        agent: str = "",
+        cap: int = UNCAPPED,
+        emit: Callable[[str], object] = lambda text: None,
+        unfed: tuple[str, ...] = (),
+        facts: Mapping[str, str] | None = None,
+    ):
+        if not id.strip() or len(id) > 200:
+            raise Refusal("a session needs an id of 1 to 200 characters")
+        self.id, self.home, self.agent = id.strip(), home or Home.find(), agent
+        self.record = SessionRecord(self.id)
+        self._folder, self._cap, self._emit, self._unfed = os.path.abspath(folder), cap, emit, unfed
+        self._facts = {"client": client, **_terminal(), **(facts or {})}
+        self._questions, self._governor = Questions(self.home), Governor(self.home)
+        self._toolbox: Toolbox | None = None
+        self._own_memory: Memory | None = None
+
+    def start(self, *, speak: bool = True) -> str:
+        """The manifest, and word of the project's last capsule. Without `speak`, the first prompt has them."""
+        self._note(locate=True, state=IDLE, manifest="")
+        return self._say(self._capsule, self._manifest) if speak else ""
+
+    def prompt(self, text: str) -> str:
+        """Waiting answers, the entries that match the prompt, and the manifest if it has changed."""
+        first = {} if self._load().title else {"title": excerpt(text, TITLE_CHARS)}
+        self._note(
+            locate=not self.record.folder,
+            state=WORKING,
+            prompt=excerpt(text, PROMPT_CHARS),
+            waiter="",
+            **first,
+        )
+        self._observe(Prompt(text))
+        inlined: list[Entry] = []
+
+        def prefetch(room: int) -> str:
+            found = self._memory.prefetch(text, self.id, room)
+            inlined.extend(found.inlined)
+            return found.text
+
+        opening = [] if self.record.manifest or self.agent else [self._capsule]
+        return self._say(*opening, prefetch, lambda room: self._manifest(room, inlined), answers=True)
+
+    def round(self, *, remind: bool = True) -> str:
+        """Before each model request: waiting answers, and the packet while the session is tripped.
+
+        Without `remind`, a packet that a tool result has just carried is not given again.
+        """
+        return self._say(self._observe(Round(), remind), answers=True)
+
+    def tool_result(
+        self,
+        tool: str,
+        arguments: Any = None,
+        output: str = "",
+        failed: bool = False,
+        exit_code: int | None = None,
+        stopped: bool = False,
+    ) -> str:
+        """Waiting answers, and the packet, once a round, while tripped. `stopped`: by the user."""
+        packet = self._observe(ToolResult(tool, arguments, output, failed, exit_code, stopped))
+        self._note(state=WORKING)
+        return self._say(packet, answers=True)
+
+    def count(self, event: ToolResult | Round) -> None:
+        """Count an event at a moment when nothing can be said to the model. The next chance has the packet."""
+        self._observe(event, can_speak=False)
+
+    def provider_error(self, message: str = "", *, gave_up: bool = False) -> None:
+        self._observe(ProviderError(message))
+        if gave_up:
+            self._note(state=NEEDS_YOU)
+
+    def compacting(self) -> None:
+        """Before a compaction. Seals a capsule only if `celldeck.seal_on_compact` says so."""
+        from cells.agent.handoff import capsule_from, origin_of
+        from cells.delx import CapsuleSettings, Delx
+        from cells.home.settings import load_settings
+
+        with self._guarded():
+            if not self.agent and load_settings(self.home, CapsuleSettings).seal_on_compact:
+                import asyncio
+
+                record, state = self._load(), self._governor.state(self.id)
+                draft = capsule_from(state.goal or "not stated", state)._replace(
+                    done="Not stated: this was sealed automatically at a compaction.",
+                    next=record.prompt or "not stated",
+                )
+                asyncio.run(Delx(self.home, origin_of(record)).seal(draft))
+
+    def compacted(self) -> str:
+        """After a compaction: the goal, the latest prompt, questions, answers, what failed, the manifest."""
+        from cells.agent.handoff import recap
+
+        self._note(manifest="")
+        state, board = State(), Board()
+        with self._guarded():
+            state = self._governor.state(self.id, self.agent)
+        with self._guarded():
+            board = board if self.agent else self._questions.board(self.id)
+        return self._say(
+            lambda room: recap(self.record, state, board, room - min(room // 4, 2000)), self._manifest
+        )
+
+    def stop(self) -> str:
+        """The turn is ending. Gives answers that have come, in which case the turn should go on."""
+        if self.agent:
+            with self._guarded():
+                self._governor.forget(self.id, self.agent)
+            return ""
+        text = self.answers()
+        self._note(state=WORKING if text else IDLE)
+        return text
+
+    def answers(self) -> str:
+        """Only what waits for this session."""
+        return self._say(answers=True)
+
+    def mark(self, state: str) -> None:
+        """Tell the board that the session "needs you", is "idle" or is "working"."""
+        self._note(state=state)
+
+    def end(self) -> None:
+        self._note(state=ENDED)
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The tools to offer the model, each `{name, description, input_schema}`."""
+        return [tool.definition() for tool in self._tools.offered()]
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
+        """Run one of `tools`. Raises a `Refusal` that tells the model how to repair the call."""
+        self._note()
+        return await self._tools.call(name, arguments, self.record, subagent=bool(self.agent))
+
+    @property
+    def _tools(self) -> "Toolbox":
+        from cells.agent.tools import Toolbox
+
+        self._toolbox = self._toolbox or Toolbox(self.home)
+        return self._toolbox
+
+    @property
+    def _memory(self) -> "Memory":
+        from cells.nachos import Memory
+
+        if self._own_memory is None or self._own_memory.project != self.record.project:
+            self._own_memory = Memory(self.home, self.record.project)
+        return self._own_memory
+
+    def _say(self, *parts: Part, answers: bool = False) -> str:
+        """Join the parts within the cap, the answers having first claim on it, and hand the text over."""
+        given = self.record.manifest
+        with self._guarded(), ExitStack() as handing_over:
+            texts = []
+            with self._guarded():
+                if answers and not self.agent:
+                    texts.append(handing_over.enter_context(self._questions.deliver(self.id, self._cap)))
+            for part in parts:
+                room = self._cap - sum(len(text.encode(errors="replace")) + 2 for text in texts if text)
+                with self._guarded():
+                    texts.append(text if len((text := part(room)).encode(errors="replace")) <= room else "")
+            if text := "\n\n".join(filter(None, reversed(texts))):
+                self._emit(text)
+        if self.record.manifest != given:
+            self._note(manifest=self.record.manifest)
+        return text
+
+    def _manifest(self, room: int, marked: "Sequence[Entry]" = ()) -> str:
+        """The manifest, unless the session has this one already."""
+        memory = self._memory
+        current = digest(memory.manifest())
+        if current == self.record.manifest or self.agent:
+            return ""
+        text = memory.manifest(marked, room)
+        # One that answers crowded out comes again at the next prompt.
+        if room > self._cap // 2 or text == memory.manifest(marked):
+            self.record = replace(self.record, manifest=current)
+        return text
+
+    def _capsule(self, room: int) -> str:
+        from cells.delx import Delx
+
+        delx = Delx(self.home)
+        if not delx.shelf.path.is_dir() or delx.hosted or not (last := delx.shelf.last(self.record.project)):
+            return ""
+        about = f"{last.label(self.home.clock())}; its goal: {one_line(last.goal, 200)}"
+        return f"[An earlier session left a capsule ({about}). delx_resume reads it.]"
+
+    def _observe(self, event: Event, remind: bool = True, can_speak: bool = True) -> Part:
+        with self._guarded():
+            verdict = self._governor.observe(
+                self.id, event, agent=self.agent, unfed=self._unfed, can_speak=can_speak
+            )
+            if verdict.packet_due and (remind or not verdict.reminder):
+                return lambda room: self._governor.packet(verdict.state, room)
+        return lambda room: ""
+
+    def _load(self) -> SessionRecord:
+        with self._guarded():
+            self.record = Sessions(self.home).get(self.id)
+        return self.record
+
+    def _note(self, *, locate: bool = False, **facts: str) -> None:
+        """Keep the session's record. Its project is where it started, wherever it has wandered since."""
+        known = self._load()
+        facts = {
+            name: value
+            for name, value in facts.items()
+            if not self.agent or (name, value) == ("state", NEEDS_YOU)
+        }
+        if self.agent and known.state == NEEDS_YOU and not facts:
+            facts["state"] = WORKING
+        if locate or not known.folder or "prompt" in facts:
+            from cells.home.projects import find_project
+
+            folder = self._folder if locate or not known.folder else known.folder
+            with self._guarded():
+                project = find_project(self.home, folder, claim=True)
+                facts |= {"folder": folder, "project": project.name, "branch": project.branch}
+            facts |= self._facts if folder == self._folder else {}
+        self.record = replace(known, **facts)  # type: ignore[arg-type]
+        with self._guarded():
+            self.record = Sessions(self.home).record(self.id, **facts)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except Disabled:
+            pass
+        except Refusal as refusal:
+            log_fault(self.home, self._facts["client"], str(refusal))
+
+
+def _terminal() -> dict[str, str]:
+    return {
+        "pane": os.environ.get("TMUX_PANE", ""),
+        "tmux_socket": os.environ.get("TMUX", "").partition(",")[0],
+    }

@@ -1,0 +1,1 @@
+"""A scripted agent for `celldeck demo`. It has no model, and uses the real cells."""
