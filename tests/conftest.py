@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+import time
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from cells.home import Home
 from console.cli import main
-from tests.support import FIXTURES, Clock
+from tests.support import FIXTURES, Clock, configure
 
 settings.register_profile(
     "seeded",
@@ -84,3 +85,32 @@ def cli():
         return CliRunner().invoke(main, ["--home", str(home.root), *arguments], input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def service(tmp_path, monkeypatch):
+    from tests.support.delx_service import delx_service
+
+    with delx_service(tmp_path, monkeypatch) as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def mailbox(home):
+    """An MCP server that the home's watches call."""
+    from tests.support.mcp_servers import sdk_mailbox
+
+    with sdk_mailbox() as server:
+        configure(home, {"fleet-policy": {"server_url": server.url}})
+        yield server
+
+
+@pytest.fixture
+def in_zone(monkeypatch):
+    def move(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield move
+    monkeypatch.undo()
+    time.tzset()

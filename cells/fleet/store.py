@@ -83,7 +83,7 @@ class WatchStore:
         tool, id_field, updated_at = (
             str(members.get(name) or "") for name in ("tool", "id_field", "updated_at")
         )
-        return _Summary(tool, id_field or "id", len(_id_list(members, path)), updated_at)
+        return _Summary(tool, id_field or "id", len(_seen(members, path)), updated_at)
 
     def _record(self, path: Path) -> Watch:
         watch = revive(Watch, {**Document(self._home, path, LOCK).load(), "name": path.stem}, path)
@@ -92,20 +92,13 @@ class WatchStore:
         return watch
 
 
-def _id_list(members: Members, path: Path) -> list[Any]:
+def _seen(members: Members, path: Path) -> list[str]:
     seen = members.get("seen", "")
     if seen is None or seen is False:  # Lisp's empty list
         return []
-    if not isinstance(seen, list):
+    if not isinstance(seen, list) or not (kinds := set(map(type, seen))) <= {str, int}:
         raise DamagedFile(f"{path} is corrupt: it has no list of seen ids. Mend it, or forget the watch")
-    return seen
-
-
-def _seen(members: Members, path: Path) -> list[str]:
-    seen = _id_list(members, path)
-    if not all(type(identifier) in (str, int) for identifier in seen):
-        raise DamagedFile(f"{path} is corrupt: a seen id is not text. Mend it, or forget the watch")
-    return list(map(str, seen))
+    return list(map(str, seen)) if int in kinds else seen
 
 
 def _joined(name: str, record: Watch | Refusal | None, state: _Summary | Refusal | None) -> Watch:

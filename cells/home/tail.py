@@ -56,7 +56,7 @@ def lines_before(file: BinaryIO, end: int | None = None) -> Iterator[RawLine]:
             continue
         start = position + cut
         yield RawLine(
-            start, end, held[cut : end - position] if end - start <= LINE_LIMIT + 1 else None, ended
+            start, end, held[cut : end - position] if end - start <= LINE_LIMIT + ended else None, ended
         )
         end, ended = start, True
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cells.agent.clients.setup import Commands, SettingsFile
 
 NAME = "Claude Code"
-AFTERWARDS = "Restart Claude Code."
+AFTERWARDS = "Restart Claude Code. It uses a project's own settings only once you trust that folder."
 RESUME = "claude --resume"
 PREFIX = f"mcp__{SERVER}__"
 EVENTS = (
