@@ -1,5 +1,6 @@
 """Opening the console in this terminal."""
 
+import os
 import sys
 
 from cells.home import Home, Refusal
@@ -12,6 +13,9 @@ def require_terminal() -> None:
 
 def open_console(home: Home, only: str | None = None, banner: str = "") -> None:
     require_terminal()
+    # An exported size would win over the terminal's own, at every resize too.
+    os.environ.pop("COLUMNS", None)
+    os.environ.pop("LINES", None)
     from console.app import Celldeck
 
     app = Celldeck(home, only, banner)

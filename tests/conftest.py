@@ -33,7 +33,7 @@ AMBIENT = (
     "NO_COLOR",
     "EDITOR",
     "VISUAL",
-    "TEXTUAL",
+    "COLORTERM",
 )
 
 

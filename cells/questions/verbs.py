@@ -130,10 +130,12 @@ class Questions:
         return self._change(decide)
 
     def take_back(self, ref: Ref) -> Item:
-        """Undo an answer or a note that nothing has read. Raises `AlreadyRead` when it is too late."""
+        """Undo an answer, note or cancellation that nothing has read. Raises `AlreadyRead` when it is too late."""
 
         def decide(ledger: Ledger, now: int) -> Item:
-            item = rules.find_answered(ledger, ref)
+            item = rules.find(ledger, ref)
+            if item.is_note or item.state != CANCELLED:
+                item = rules.find_answered(ledger, ref)
             if item.delivered:
                 raise AlreadyRead(f"#{item.id} has been read: send a correction as a note")
             ours = item.session == CLI_SESSION or self._session(item).client not in ("", "nodecode")

@@ -20,7 +20,7 @@ async def write_note(pane: Pane[Any], session: SessionRecord, corrects: Item | N
 
     heading = f"Note to {session.label}"
     if corrects:
-        heading = f"Correct #{corrects.id} for {session.name}. You said: {one_line(corrects.answer, 120)}"
+        heading = f"Correct #{corrects.id} for {session.name}. You said: {one_line(corrects.answer or 'cancel', 120)}"
     await pane.edit(Editor(heading, text_field(), submit=send, enter_submits=True))
 
 

@@ -16,6 +16,7 @@ from console.widgets.key_bar import KeyBar
 class Dialog(ModalScreen[None]):
     """A titled box over the panes, with its own footer. Subclasses give the `body`."""
 
+    AUTO_FOCUS = ""
     BINDINGS = [Binding("escape", "close", "Back", id="dialog.close")]
 
     def __init__(self, title: str):

@@ -158,7 +158,8 @@ class LedgerMachine(RuleBasedStateMachine):
     def take_back(self, number):
         identity, item = self.pick(number)
         if self.attempt(
-            item["state"] == "answered" and not item["read"], lambda: self.questions.take_back(identity)
+            item["state"] in ("answered", "cancelled") and not item["read"],
+            lambda: self.questions.take_back(identity),
         ):
             item |= {"state": "pending" if item["until"] > self.clock.now else "expired", "answer": ""}
 

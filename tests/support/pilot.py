@@ -3,6 +3,9 @@
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key
+
 from console.app import Celldeck
 
 
@@ -17,23 +20,25 @@ async def settle(pilot):
     """Until no worker runs and none is about to."""
     quiet = 0
     while quiet < 2:
-        await pilot.pause(0.005)
+        await pilot.pause(0.002)
         quiet = 0 if any(not worker.is_finished for worker in pilot.app.workers) else quiet + 1
 
 
 async def press(pilot, *keys):
     for key in keys:
-        await pilot.press(key)
-        await settle(pilot)
+        await burst(pilot, key)
+
+
+async def burst(pilot, *keys):
+    """Keys that arrive together, as a fast typist's or a held key's do."""
+    for key in keys:
+        name, character = (_character_to_key(key), key) if len(key) == 1 else (key, None)
+        pilot.app.post_message(events.Key(name, character))
+    await settle(pilot)
 
 
 async def type_text(pilot, text):
-    """As one burst, which is quicker than the pilot's key by key."""
-    from textual import events
-
-    for character in text:
-        pilot.app.post_message(events.Key("space" if character == " " else character, character))
-    await settle(pilot)
+    await burst(pilot, *text)
 
 
 async def until(pilot, check, seconds=20):

@@ -134,7 +134,9 @@ class DelxPane(Pane[Snapshot]):
 
         problem = Field("problem", multiline=True, placeholder="What went wrong? Enter sends")
         heading = f"This goes to {self._host()}, without your credential."
-        self.app.push_screen(Form("Triage", Editor(heading, problem, submit=ask, enter_submits=True)))
+        self.app.push_screen(
+            Form("Triage", Editor(heading, problem, submit=ask, enter_submits=True)).add_class("small")
+        )
 
     def action_register(self) -> None:
         agent = self.snapshot.status.agent if self.snapshot else ""

@@ -47,7 +47,7 @@ def watch_form(fleet: Fleet, watch: Watch, heading: str, saved: Callable[[Watch]
         submit=save,
         focus="arguments" if watch.tool else "name",
     )
-    return Form("Watch", editor)
+    return Form("Watch", editor).add_class("medium")
 
 
 def _number(text: str) -> int:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from cells.home import Refusal
 from cells.home.sessions import ENDED, SessionIndex, SessionRecord
 from cells.questions import AlreadyRead, BadItem, Board, Identity, Item, Questions
-from cells.questions.items import ANSWERED, PENDING
+from cells.questions.items import ANSWERED, CANCELLED, PENDING
 from console.keys import key
 from console.panes.base import Pane
 from console.panes.questions import drawing
@@ -125,7 +125,10 @@ class QuestionsPane(Pane[Snapshot]):
             (name in ANSWERING and item.state != PENDING, f"#{item.id} is already {item.state}."),
             (number > len(item.options), f"#{item.id} has no option {number}."),
             (name == "write" and not item.allow_text, f"#{item.id} takes only its options."),
-            (name == "take_back" and not (answered or self._just_answered), f"#{item.id} has no answer."),
+            (
+                name == "take_back" and not (item.state in (ANSWERED, CANCELLED) or self._just_answered),
+                f"#{item.id} has no answer.",
+            ),
             (name == "forward" and not answered, f"#{item.id} has no answer."),
             (name == "note" and not item.session, f"#{item.id} names no session."),
             (
@@ -174,9 +177,7 @@ class QuestionsPane(Pane[Snapshot]):
 
     def action_cancel(self) -> None:
         if item := self.selected:
-            self._act(
-                lambda: self.questions.cancel(item.identity), lambda _: self.flash(f"#{item.id} cancelled")
-            )
+            self._act(lambda: self.questions.cancel(item.identity), self._answered)
 
     def action_take_back(self) -> None:
         item = self._items.get(self._just_answered) if self._just_answered else self.selected
@@ -184,8 +185,8 @@ class QuestionsPane(Pane[Snapshot]):
             return
 
         def taken_back(_: Item) -> None:
-            self._just_answered = None
             self.rows.select(item.identity)
+            self._awaited = item.identity  # the operator chose it, so its keys need no pause
             self.flash(f"#{item.id} taken back")
 
         async def too_late(refusal: Refusal) -> None:
@@ -256,7 +257,7 @@ class QuestionsPane(Pane[Snapshot]):
 
     def _answered(self, item: Item) -> None:
         self._just_answered = item.identity
-        self.flash(f"#{item.id} answered: {item.answer[:40]} · u takes it back")
+        self.flash(f"#{item.id} {item.state}{item.answer and ': '}{item.answer[:40]} · u takes it back")
 
     def _alert(self, item: Item) -> None:
         asker = self._sessions[item.session]
