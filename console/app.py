@@ -1,5 +1,6 @@
 """Composes the panes and routes file changes to them."""
 
+import gc
 import threading
 from collections.abc import Collection
 from contextlib import suppress
@@ -41,6 +42,12 @@ class Celldeck(Shell):
         return self.deck
 
     def on_ready(self) -> None:
+        self.call_after_refresh(self._go_live)
+
+    def _go_live(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         threading.Thread(target=self._watch, name="watcher").start()
         threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
 

@@ -1,5 +1,6 @@
 """Opening the console in this terminal."""
 
+import gc
 import os
 import sys
 
@@ -16,6 +17,7 @@ def open_console(home: Home, only: str | None = None, banner: str = "") -> None:
     # An exported size would win over the terminal's own, at every resize too.
     os.environ.pop("COLUMNS", None)
     os.environ.pop("LINES", None)
+    gc.disable()  # starting makes many objects and little garbage; the first frame turns it on again
     from console.app import Celldeck
 
     app = Celldeck(home, only, banner)

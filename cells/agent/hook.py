@@ -4,6 +4,7 @@ Clients take exit status 2 for "block the user's prompt", so this uses no argume
 whatever happens. The one exception is `--wake`, for which 2 is how Claude Code is woken.
 """
 
+import gc
 import itertools
 import os
 import sys
@@ -22,6 +23,7 @@ USAGE = f"usage: celldeck-hook {'|'.join(CLIENTS)} [--home DIR] < EVENT.json"
 
 
 def main() -> None:
+    gc.disable()  # the process is gone before a collection could pay off
     status = run(sys.argv[1:])
     with suppress(Exception):
         sys.stdout.flush()

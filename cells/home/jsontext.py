@@ -46,7 +46,7 @@ def too_deep(name: object) -> DamagedFile:
 def dump_json(value: Any) -> bytes:
     """Compact UTF-8. Never holds NaN or a lone surrogate: Nodecode takes such a file for empty."""
     try:
-        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+        text = _encoder.encode(value)
     except ValueError as error:
         raise BadInput(f"cannot be stored as JSON: {error}") from None
     try:
@@ -60,4 +60,5 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 _CONTAINERS = frozenset((dict, list))
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 _decoder = json.JSONDecoder(parse_constant=_refuse_constant)

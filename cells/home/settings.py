@@ -1,12 +1,13 @@
 """Settings from config.jsonc.
 
 A group of settings is a frozen dataclass that its cell owns. pydantic validates that same dataclass, but
-costs more to import than a whole hook call may take, so the cache remembers which config passed. It
-holds that verdict and no value, hence no secret.
+costs more to import than a whole hook call may take, so the cache remembers which config passed, with
+the numbers and switches in it. It holds no text, hence no secret.
 """
 
 import dataclasses
 import functools
+import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -103,8 +104,6 @@ def given_members(config: dict[str, Any], group: type[Settings]) -> dict[str, An
 
 def validate(group: type[Settings], members: dict[str, Any]) -> None:
     """Raise `BadConfig` for the first wrong member. The message never repeats its value."""
-    import json
-
     with _importing_pydantic:
         from pydantic import TypeAdapter, ValidationError
 
@@ -122,19 +121,24 @@ def validate(group: type[Settings], members: dict[str, Any]) -> None:
 
 @functools.lru_cache(maxsize=32)
 def _load(data: bytes, path: Path, cache: Path, group: type[Settings]) -> Settings:
+    if not data:
+        return group()
+    rules = [(field.name, str(field.type), dict(field.metadata)) for field in dataclasses.fields(group)]
+    key, entry, validated = digest(data + repr(rules).encode()), cache / "settings" / group.__name__, False
+    with suppress(OSError, ValueError, TypeError):
+        cached_key, cached = json.loads(entry.read_bytes())
+        if (validated := cached_key == key) and cached is not None:
+            return group(**cached)
     members = given_members(parse_config(data, path), group)
-    if members:
-        rules = [(field.name, str(field.type), dict(field.metadata)) for field in dataclasses.fields(group)]
-        passed = digest(data + repr(rules).encode()).encode()
-        verdict = cache / "valid-settings" / group.__name__
+    if not validated:
+        if members:
+            validate(group, members)
+        # Any text may hold a credential: an address, a command. Such members are read from the config again.
+        plain = all(isinstance(value, int) for value in members.values())
         with suppress(OSError):
-            if verdict.read_bytes() == passed:
-                return group(**members)
-        validate(group, members)
-        with suppress(OSError):
-            make_folder(verdict.parent)
-            verdict.touch(0o600)
-            verdict.write_bytes(passed)
+            make_folder(entry.parent)
+            entry.touch(0o600)
+            entry.write_text(json.dumps([key, members if plain else None]))
     return group(**members)
 
 

@@ -5,7 +5,9 @@ import itertools
 import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 from cells.home.disk import decode
 from cells.home.jsontext import BOM
@@ -21,6 +23,20 @@ class Markdown:
     def __init__(self, data: bytes = b"", blocks: Sequence[Block] = (Block(b"", GENERAL, False),)):
         self.data = data
         self.blocks = blocks
+        self._columns: dict[str, list[Any]] = {}
+
+    def column(self, attribute: str) -> list[Any]:
+        """That attribute of every block. A revision patches it, so scanning a large store stays cheap."""
+        if attribute not in self._columns:
+            self._columns[attribute] = list(map(operator.attrgetter(attribute), self.blocks))
+        return self._columns[attribute]
+
+    def positions(self, attribute: str, value: object) -> list[int]:
+        found, column = [-1], self.column(attribute)
+        with suppress(ValueError):
+            while True:
+                found.append(column.index(value, found[-1] + 1))
+        return found[1:]
 
     @cached_property
     def bom(self) -> bytes:
@@ -29,11 +45,11 @@ class Markdown:
     @cached_property
     def starts(self) -> list[int]:
         """Where each block starts, and last where the text ends, not counting a BOM."""
-        return list(itertools.accumulate([len(block.raw) for block in self.blocks], initial=0))
+        return list(itertools.accumulate(self.column("size"), initial=0))
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return [block for block in self.blocks if type(block) is Entry]
+        return list(itertools.compress(self.blocks, self.column("is_entry")))  # type: ignore[arg-type]
 
     def key_after(self, entry: Entry) -> str:
         following = self.blocks[self.blocks.index(entry) + 1 :][:1]
@@ -48,21 +64,28 @@ class Markdown:
         same_end = min(_common_length(old, new, from_end=True), min(len(old), len(new)) - same_start)
         # Start a block early, since the change may have unmade a heading, and at any fence it may close.
         first = max(bisect.bisect_right(self.starts, same_start, hi=len(self.blocks)) - 2, 0)
-        first = next((index for index, block in enumerate(self.blocks[:first]) if block.unclosed), first)
-        blocks = list(self.blocks[:first])
+        first = min([first, *self.positions("unclosed", True)[:1]])
+        parsed: list[Block] = []
+        resume = len(self.blocks)
         try:
-            for start, block in _parse(new, self.starts[first], blocks[-1].category if blocks else None):
-                if start >= len(new) - same_end and blocks:
+            for start, block in _parse(
+                new, self.starts[first], self.blocks[first - 1].category if first else None
+            ):
+                if start >= len(new) - same_end and (first or parsed):
                     index = bisect.bisect_left(self.starts, start + len(old) - len(new), 1)
                     aligned = index < len(self.blocks) and self.starts[index] == start + len(old) - len(new)
                     if aligned and self.blocks[index].category == block.category:
-                        blocks += self.blocks[index:]
+                        resume = index
                         break
-                blocks.append(block)
+                parsed.append(block)
         except UnicodeDecodeError:
             decode(data, name)
             raise
-        return Markdown(data, blocks)
+        revision = Markdown(data, [*self.blocks[:first], *parsed, *self.blocks[resume:]])
+        for attribute, column in list(self._columns.items()) if self.data else ():
+            revision._columns[attribute] = patched = column.copy()
+            patched[first:resume] = map(operator.attrgetter(attribute), parsed)
+        return revision
 
     def entries_missing_from(self, other: "Markdown") -> list[Entry]:
         """Our entries that `other` does not hold with the same title, category and body."""

@@ -31,10 +31,17 @@ class Note:
 class Block:
     """The bytes from one heading to the next: here, the preamble or a category's heading and loose text."""
 
+    is_entry = False
+
     def __init__(self, raw: bytes, category: str, unclosed: bool):
         self.raw = raw
+        self.size = len(raw)
         self.category = category
         self.unclosed = unclosed
+
+    @cached_property
+    def slug(self) -> str:
+        return ""
 
     @property
     def loose_text(self) -> str:
@@ -45,9 +52,11 @@ class Block:
 class Entry(Block):
     """One `## title` and its body. The rest is worked out on first use, and outlives edits to others."""
 
-    def __init__(self, raw: bytes, category: str, unclosed: bool):
-        super().__init__(raw, category, unclosed)
-        self.title = heading_text(raw) or "untitled"
+    is_entry = True
+
+    @cached_property
+    def title(self) -> str:
+        return heading_text(self.raw) or "untitled"
 
     @property
     def body(self) -> str:

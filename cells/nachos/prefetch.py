@@ -2,27 +2,28 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cells.nachos.entries import Entry
 
 HEADING = "Recalled memory"
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     entry: Entry
     score: float
-    words: tuple[str, ...] = ()
+    words: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Ranked(Match):
-    key: str = ""
-    inlined: bool = False
+class Ranked(NamedTuple):
+    entry: Entry
+    score: float
+    words: tuple[str, ...]
+    key: str
+    inlined: bool
 
 
-@dataclass(frozen=True)
-class Prefetch:
+class Prefetch(NamedTuple):
     """The best entries for a prompt, best first, and the text that inlines those that fit."""
 
     ranked: tuple[Ranked, ...]
@@ -47,5 +48,5 @@ def fit(matches: Iterable[tuple[Match, str]], chars: int, cap: int | None) -> Pr
         longer = f"{text}\n\n## {match.entry.title}\n{match.entry.body}"
         fits = len(longer) <= chars and (cap is None or len(longer.encode()) <= cap)
         text = longer if fits else text
-        ranked.append(Ranked(match.entry, match.score, match.words, key, fits))
+        ranked.append(Ranked(*match, key, fits))
     return Prefetch(tuple(ranked), "" if text == HEADING else text)

@@ -26,7 +26,7 @@ class Shelf:
     @cached_property
     def entries(self) -> list[Entry]:
         everything = self.document.entries
-        hidden = {name for name in {entry.category for entry in everything} if not self.reaches(name)}
+        hidden = {name for name in set(self.document.column("category")) if not self.reaches(name)}
         return [entry for entry in everything if entry.category not in hidden] if hidden else everything
 
     def key(self, entry: Entry) -> str:
@@ -34,8 +34,8 @@ class Shelf:
         return self._twin_keys.get(entry) or entry.slug
 
     def titled(self, title: str) -> list[Entry]:
-        wanted = slug(title)
-        return [entry for entry in self.entries if entry.slug == wanted]
+        blocks = (self.document.blocks[index] for index in self.document.positions("slug", slug(title)))
+        return [block for block in blocks if isinstance(block, Entry) and self.reaches(block.category)]
 
     def find(self, key: str) -> Entry:
         """By title, by key, or by Nodecode's key when only one entry has it."""

@@ -53,14 +53,14 @@ def _rewritten(old: Entry, new: Note, newline: bytes) -> bytes:
 
 def _insert(document: Markdown, note: Note, before: str) -> Markdown:
     newline, blocks, wanted = _newline(document), document.blocks, fold(note.category)
-    spellings = {category for category in {block.category for block in blocks} if fold(category) == wanted}
-    places = [index for index, block in enumerate(blocks) if block.category in spellings and index]
+    categories = document.column("category")
+    spellings = {category for category in set(categories) if fold(category) == wanted}
+    last = max((len(blocks) - 1 - categories[::-1].index(spelling) for spelling in spellings), default=0)
     raw = f"## {note.title}".encode() + newline + (_body(note, newline) + newline if note.body else b"")
-    if not places:
+    if not last:
         raw = f"# {note.category}".encode() + newline * 2 + raw
-    index = places[-1] + 1 if places else len(blocks)
-    if before:
-        index = next((i for i in places if getattr(blocks[i], "slug", "") == before), index)
+    followers = document.positions("slug", before) if before else ()
+    index = next((i for i in followers if categories[i] in spellings), last + 1 if last else len(blocks))
     above = blocks[index - 1].raw[-4:].replace(b"\r", b"")
     gap = 0 if not above or above.endswith(b"\n\n") else 1 if above.endswith(b"\n") else 2
     at = document.starts[index]

@@ -20,6 +20,17 @@ class Step:
     after: Item
 
 
+class _Row:
+    """One member of `items` as it is in the file, which outlives changes to the others."""
+
+    __slots__ = ("encoded", "item", "value")
+
+    def __init__(self, value: Any, item: Item | None):
+        self.value = value
+        self.item = item
+        self.encoded = b""
+
+
 class Ledger:
     """The items by identity, oldest first, over rows that keep whatever we do not understand."""
 
@@ -27,20 +38,25 @@ class Ledger:
         """With `earlier`, rows that have not changed since are not read into items again."""
         self.data = data
         self._document = parse_document(data, path)
-        rows = self._document.get("items") or []
-        if not isinstance(rows, list):
+        values = self._document.pop("items", None) or []
+        if not isinstance(values, list):
             raise DamagedFile(f"{path}: items is not a list: mend the file or move it away")
         self.items: dict[Identity, Item] = {}
         self.bad: list[BadItem] = []
         self.steps: list[Step] = []
-        self._rows: dict[Identity | int, Any] = {}
-        known = (
-            {item.id: (earlier._rows[key], item) for key, item in earlier.items.items()} if earlier else {}
-        )
-        for position, row in enumerate(rows, 1):
-            self._read(position, row, known)
-        ids = [self._document.get("next_id"), *(_id_of(row) + 1 for row in rows)]
-        self.next_id: int = max([1, *(number for number in ids if type(number) is int)])
+        self._rows: dict[Identity | int, _Row] = {}
+        known = {row.item.id: row for row in earlier._rows.values() if row.item} if earlier else {}
+        ids = list(map(_id_of, values))
+        for position, (value, number) in enumerate(zip(values, ids, strict=True), 1):
+            self._read(position, value, known.get(number))
+        stated = self._document.get("next_id")
+        self.next_id: int = max(max(ids, default=0) + 1, stated if type(stated) is int else 1)
+
+    def copy(self) -> "Ledger":
+        """One that can be changed without changing this one."""
+        twin = object.__new__(Ledger)
+        vars(twin).update(vars(self), items=dict(self.items), _rows=dict(self._rows), steps=[])
+        return twin
 
     def put(self, item: Item, now: float) -> Item:
         """Add the item, or replace the one with its identity."""
@@ -54,13 +70,14 @@ class Ledger:
     def replay(self, steps: Iterable[Step]) -> bool:
         """Apply again the steps that a stale rewrite undid. True if that changed anything."""
         as_read, next_id = dict(self.items), self.next_id
-        ids = {item.id for item in as_read.values()}
         for step in steps:
             after = step.after
             current = self.items.get(after.identity)
             if current is None:
                 # A writer that counted past its id, and gave it to nothing else, removed it on purpose.
-                if step.before is None and (after.id >= next_id or after.id in ids):
+                if step.before is None and (
+                    after.id >= next_id or any(i.id == after.id for i in as_read.values())
+                ):
                     taken = after.id < self.next_id and any(i.id == after.id for i in self.items.values())
                     self._set(replace(after, id=self.next_id) if taken else after)
             elif step.before and _progress(current) == _progress(step.before):
@@ -85,24 +102,28 @@ class Ledger:
         ]
 
     def dump(self) -> bytes:
-        return dump_json({**self._document, "next_id": self.next_id, "items": list(self._rows.values())})
+        """The file's new bytes, which this ledger then stands for."""
+        for row in self._rows.values():
+            row.encoded = row.encoded or dump_json(row.value)
+        head = dump_json({**self._document, "next_id": self.next_id, "items": []}).removesuffix(b"]}")
+        self.data = b"%b%b]}" % (head, b",".join([row.encoded for row in self._rows.values()]))
+        return self.data
 
-    def _read(self, position: int, row: Any, known: Mapping[int, tuple[Any, Item]]) -> None:
+    def _read(self, position: int, value: Any, known: _Row | None) -> None:
         try:
-            same = known.get(_id_of(row))
-            item = same[1] if same and same[0] == row else read_item(row)
-            if (
-                twin := self.items.setdefault(item.identity, item)
-            ) is not item or item.identity in self._rows:
-                raise ValueError(f"it repeats #{twin.id}")
-            self._rows[item.identity] = row
+            row = known if known and known.value == value else _Row(value, read_item(value))
+            assert row.item
+            if (identity := row.item.identity) in self.items:
+                raise ValueError(f"it repeats #{self.items[identity].id}")
+            self.items[identity], self._rows[identity] = row.item, row
         except ValueError as error:
             self.bad.append(BadItem(position, str(error)))
-            self._rows[position] = row
+            self._rows[position] = _Row(value, None)
 
     def _set(self, item: Item) -> None:
+        earlier = self._rows.get(item.identity)
         self.items[item.identity] = item
-        self._rows[item.identity] = {**self._rows.get(item.identity, {}), **item.members()}
+        self._rows[item.identity] = _Row({**(earlier.value if earlier else {}), **item.members()}, item)
         self.next_id = max(self.next_id, item.id + 1)
 
 

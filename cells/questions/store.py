@@ -29,7 +29,7 @@ class LedgerStore:
         self.path = home.root / "deferred-questions" / "questions.json"
         self.file = StoredFile(home, self.path, LOCK, shared=True, private=True)
         self._intents = Document(home, home.own("questions", "intents.json"), LOCK)
-        self._last: Ledger | None = None
+        self.known: Ledger | None = None  # the last bytes that were read or written, parsed
 
     def read(self) -> Ledger:
         """The ledger with our intents in force. Writes only to repair it, or to let old intents go."""
@@ -65,8 +65,10 @@ class LedgerStore:
                     survived_since = time.monotonic()
 
     def parse(self, data: bytes | None) -> Ledger:
-        self._last = ledger = Ledger(data, self.path, self._last)
-        return ledger
+        known = self.known
+        if not known or known.data != data:
+            self.known = known = Ledger(data, self.path, known)
+        return known.copy()
 
     def _load_intents(self) -> tuple[list[Step], bool]:
         """The steps still to be kept up, and whether a Nodecode held the home when one was taken."""
@@ -131,7 +133,11 @@ class _Transaction(Generic[T]):
         if not (self._decided and ours and ledger.reflects(ours)):
             result = self._decide(ledger)
             self._decided = ledger.steps, result
-        return (ledger.dump() if repaired or ledger.steps else None), self._decided[1]
+        if not (repaired or ledger.steps):
+            return None, self._decided[1]
+        data = ledger.dump()
+        self._store.known = ledger.copy()
+        return data, self._decided[1]
 
     def intents(self) -> list[Step]:
         assert self._ledger

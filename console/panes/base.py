@@ -1,5 +1,6 @@
 """What every pane does the same way: loading, acting, filtering, holding a draft, showing a problem."""
 
+import asyncio
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -68,6 +69,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
         self.badge = ""  # for the header and the tab: "2 waiting"
         self.editor: Editor | None = None
         self.detail = TextView(classes="detail")
+        self.loaded_once = asyncio.Event()
         self._hotkey = hotkey
         self._notice = TextView(classes="notice")
         self._filter_box: FilterBox | None = None
@@ -207,6 +209,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
 
     def on_mount(self) -> None:
         self.set_counts("")
+        self.flash("Loading…", lasting=True)
         self.reload()
 
     def on_unmount(self) -> None:
@@ -274,6 +277,9 @@ class Pane(Vertical, Generic[S], can_focus=False):
 
     def _end_load(self, problem: Refusal | None) -> None:
         self.problem, self._loading = problem, False
+        if not self.loaded_once.is_set():
+            self.loaded_once.set()
+            self.flash("")
         off = isinstance(problem, Disabled)
         self.set_class(off or (problem is not None and self.snapshot is None), "blank")
         if problem is None:

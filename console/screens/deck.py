@@ -1,6 +1,8 @@
 """The main screen: lays the panes out, and moves between them."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from textual import events
@@ -15,6 +17,7 @@ from console.widgets.header import Header, tabs
 from console.widgets.key_bar import KeyBar
 from console.widgets.lines import LinesView
 
+FIRST_FRAME_WAIT = 0.3
 WIDE = (120, 32)
 PANE_KEYS = ("questions", "memory", "governor", "fleet", "delx")
 
@@ -54,8 +57,13 @@ class Deck(Screen[None], inherit_bindings=False):
         yield Container(*self.panes, id="panes")
         yield KeyBar()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.active.take_focus()
+        # One frame with data in it is sooner than an empty one and then five more.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(
+                asyncio.gather(*(pane.loaded_once.wait() for pane in self.panes)), FIRST_FRAME_WAIT
+            )
         self.set_interval(1, self._tick)
 
     def on_resize(self) -> None:

@@ -1,5 +1,6 @@
 """Waking an idle Claude Code with an answer: a hook that it runs in the background at each stop."""
 
+import gc
 import os
 import select
 import sys
@@ -22,6 +23,7 @@ def wait_to_wake(call: Call) -> int:
     sessions, ledger = Sessions(call.home), Questions(call.home).path
     me, parent, seen = str(os.getpid()), os.getppid(), None
     sessions.record(session.id, waiter=me)
+    gc.enable()
     hangup = select.poll()
     hangup.register(sys.stderr, select.POLLHUP)
     while not hangup.poll(POLL_MS) and os.getppid() == parent:

@@ -14,6 +14,8 @@ from cells.nachos.shelf import Shelf
 # A category's name, an entry, or text outside the entries.
 Row = str | Block
 
+MANY = 1000
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -23,6 +25,7 @@ class Snapshot:
     overwritten: dict[str, Version]  # by key, the latest version that another program replaced
     prefetch: LastPrefetch | None
     prefetched_for: str
+    whole: bool = True
 
     def rows(self, words: list[str]) -> list[Row]:
         """The entries that hold every word, under their categories; then any loose text."""
@@ -39,12 +42,20 @@ class Snapshot:
 
 def take_snapshot(memory: Memory, previous: Snapshot | None) -> Snapshot:
     shelf, last = memory.shelf(), memory.last_prefetch()
-    if previous and previous.shelf is shelf:
+    if previous is None and len(shelf.entries) > MANY:
+        # The marks need every entry's keys, which take longer than the parse: the next load adds them.
+        return Snapshot(shelf, _grouped(shelf), {}, {}, None, "", whole=False)
+    if previous and previous.whole and previous.shelf is shelf:
         groups, risks = previous.groups, previous.risks
     else:
-        groups, risks = {}, nodecode_would_drop(shelf.document)
-        for category, entries in itertools.groupby(shelf.entries, attrgetter("category")):
-            groups.setdefault(category, []).extend(entries)
+        groups, risks = _grouped(shelf), nodecode_would_drop(shelf.document)
     overwritten = {version.key: version for version in reversed(memory.overwritten(shelf))}
     whose = Sessions(memory.home).of([last.session])[last.session].name if last else ""
     return Snapshot(shelf, groups, risks, overwritten, last, whose)
+
+
+def _grouped(shelf: Shelf) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = {}
+    for category, entries in itertools.groupby(shelf.entries, attrgetter("category")):
+        groups.setdefault(category, []).extend(entries)
+    return groups
