@@ -1,3 +1,3 @@
 from console.cli import main
 
-main(prog_name="celldeck")
+main()

@@ -45,9 +45,7 @@ class Celldeck(Shell):
         self.call_after_refresh(self._go_live)
 
     def _go_live(self) -> None:
-        if not gc.isenabled():
-            gc.freeze()
-            gc.enable()
+        gc.set_threshold(10_000)  # the command raised it for the start; all day, garbage should not pile up
         threading.Thread(target=self._watch, name="watcher").start()
         threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
 

@@ -1,6 +1,5 @@
 """Opening the console in this terminal."""
 
-import gc
 import os
 import sys
 
@@ -17,7 +16,7 @@ def open_console(home: Home, only: str | None = None, banner: str = "") -> None:
     # An exported size would win over the terminal's own, at every resize too.
     os.environ.pop("COLUMNS", None)
     os.environ.pop("LINES", None)
-    gc.disable()  # starting makes many objects and little garbage; the first frame turns it on again
+    os.environ.setdefault("TEXTUAL_FPS", "144")  # a change waits for the next frame; idle frames cost nothing
     from console.app import Celldeck
 
     app = Celldeck(home, only, banner)

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from cells.home import Home
-from console.cli import main
+from console.cli.root import celldeck
 from tests.support import FIXTURES, Clock, configure
 
 settings.register_profile(
@@ -82,7 +82,9 @@ def cli():
     """Run `celldeck --home HOME ...` in this process. Gives click's result."""
 
     def run(home, *arguments, input=None):
-        return CliRunner().invoke(main, ["--home", str(home.root), *arguments], input, catch_exceptions=False)
+        return CliRunner().invoke(
+            celldeck, ["--home", str(home.root), *arguments], input, catch_exceptions=False
+        )
 
     return run
 

@@ -211,14 +211,13 @@ class Session:
     def _manifest(self, room: int, marked: "Sequence[Entry]" = ()) -> str:
         """The manifest, unless the session has this one already."""
         memory = self._memory
-        current = digest(memory.manifest())
-        if current == self.record.manifest or self.agent:
+        whole = memory.manifest()
+        if digest(whole) == self.record.manifest or self.agent:
             return ""
-        text = memory.manifest(marked, room)
         # One that answers crowded out comes again at the next prompt.
-        if room > self._cap // 2 or text == memory.manifest(marked):
-            self.record = replace(self.record, manifest=current)
-        return text
+        if room > self._cap // 2 or len(whole.encode()) + 2 * len(marked) <= room:
+            self.record = replace(self.record, manifest=digest(whole))
+        return memory.manifest(marked, room)
 
     def _capsule(self, room: int) -> str:
         from cells.delx import Delx

@@ -90,7 +90,8 @@ class Governor:
     def stuck(self) -> list[State]:
         """Those that are tripped and have not ended."""
         active_settings(self.home, GovernorSettings)
-        tripped = [state for state in self.states() if state.tripped]
+        found = Folder(self.states_path, ".json", self._load_if_tripped).read().values()
+        tripped = [state for state in found if isinstance(state, State)]
         sessions = Sessions(self.home).of(state.session for state in tripped)
         return [state for state in tripped if is_stuck(state, sessions[state.session])]
 
@@ -151,6 +152,10 @@ class Governor:
     def _document(self, session: str, agent: str) -> Document:
         name = file_name(f"{session}/{agent}" if agent else session)
         return Document(self.home, self.states_path / f"{name}.json", LOCK)
+
+    def _load_if_tripped(self, path: Path) -> State | None:
+        members = Document(self.home, path, LOCK).load()
+        return read_state(members, path) if members.get("signal") else None
 
     def _load(self, path: Path) -> State:
         return read_state(Document(self.home, path, LOCK).load(), path)

@@ -90,12 +90,15 @@ class Sessions:
         def change(members: Members) -> SessionRecord:
             if "id" not in members:
                 self._folder.prune(now - KEPT_FOR)
-            known = revive(SessionRecord, {**members, "id": session}, document.path)
-            if now - known.last_seen >= LAST_SEEN_STEP or _differs(known, facts):
-                members.update(facts, id=session, last_seen=now)
-            return revive(SessionRecord, {**members, "id": session}, document.path)
+            members.update(facts, id=session, last_seen=now)
+            return revive(SessionRecord, members, document.path)
 
-        return document.edit(change)
+        known = self.get(session)
+        return (
+            document.edit(change)
+            if now - known.last_seen >= LAST_SEEN_STEP or _differs(known, facts)
+            else known
+        )
 
     def resolve(self, prefix: str, also: Iterable[str] = (), *, or_new: bool = False) -> str:
         """The one session whose id is or starts with `prefix`, among the records and `also`.

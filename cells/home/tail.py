@@ -1,6 +1,7 @@
 """Reading a log of any size from any place, in either direction, and following it as it grows."""
 
 import os
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -97,12 +98,13 @@ class Follower:
                 with suppress(FileNotFoundError):
                     # Unbuffered bytes would be slow, and buffered ones stale, so each drain wraps it anew.
                     self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
+                    self._closer = weakref.finalize(self, self._file.close)
                 if self._file:
                     yield from self._drain(self._file)
 
     def close(self) -> None:
         if self._file:
-            self._file.close()
+            self._closer()
             self._file = None
 
     def _drain(self, raw: BinaryIO) -> Iterator[RawLine]:

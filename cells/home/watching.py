@@ -42,24 +42,24 @@ def changes(sources: Callable[[], Collection[Path]], stop: threading.Event) -> I
 
 def _events(folders: Collection[str], stop: threading.Event) -> Iterator[set[str] | None]:
     """The folders in which something happened, or None when it is time to check them all."""
-    import watchfiles
+    # Unlike `watchfiles.watch`, this is in place before our first look, so nothing falls between the two.
+    from watchfiles._rust_notify import RustNotify
 
-    yield None
     # Out of watches, or a folder went away: comparing stamps still works.
-    with suppress(OSError, RuntimeError):
-        batches = watchfiles.watch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            step=STEP_MS,
-            debounce=DEBOUNCE_MS,
-            stop_event=stop,
-            rust_timeout=int(RECHECK_SECONDS * 1000),
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        )
-        for batch in batches:
-            yield {name for _, path in batch for name in (path, os.path.dirname(path))} or None
+    with (
+        suppress(OSError, RuntimeError),
+        RustNotify(list(folders), False, False, 0, recursive=False, ignore_permission_denied=True) as watcher,
+    ):
+        yield None
+        while (batch := watcher.watch(DEBOUNCE_MS, STEP_MS, int(RECHECK_SECONDS * 1000), stop)) != "stop":
+            if batch == "signal":
+                raise KeyboardInterrupt
+            yield (
+                None
+                if isinstance(batch, str)
+                else {n for _, path in batch for n in (path, os.path.dirname(path))}
+            )
+    yield None
     stop.wait(RECHECK_SECONDS / 4)
 
 

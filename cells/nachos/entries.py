@@ -54,9 +54,9 @@ class Entry(Block):
 
     is_entry = True
 
-    @cached_property
-    def title(self) -> str:
-        return heading_text(self.raw) or "untitled"
+    def __init__(self, raw: bytes, category: str, unclosed: bool):
+        Block.__init__(self, raw, category, unclosed)
+        self.title = heading_text(raw) or "untitled"
 
     @property
     def body(self) -> str:

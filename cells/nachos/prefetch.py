@@ -13,20 +13,13 @@ class Match(NamedTuple):
     entry: Entry
     score: float
     words: tuple[str, ...]
-
-
-class Ranked(NamedTuple):
-    entry: Entry
-    score: float
-    words: tuple[str, ...]
-    key: str
-    inlined: bool
+    inlined: bool = False
 
 
 class Prefetch(NamedTuple):
     """The best entries for a prompt, best first, and the text that inlines those that fit."""
 
-    ranked: tuple[Ranked, ...]
+    ranked: tuple[Match, ...]
     text: str
 
     @property
@@ -41,12 +34,12 @@ class LastPrefetch:
     keys: tuple[str, ...] = ()
 
 
-def fit(matches: Iterable[tuple[Match, str]], chars: int, cap: int | None) -> Prefetch:
+def fit(matches: Iterable[Match], chars: int, cap: int | None) -> Prefetch:
     """Inline each entry, whole, that `chars` characters and `cap` bytes still have room for."""
     ranked, text = [], HEADING
-    for match, key in matches:
+    for match in matches:
         longer = f"{text}\n\n## {match.entry.title}\n{match.entry.body}"
         fits = len(longer) <= chars and (cap is None or len(longer.encode()) <= cap)
         text = longer if fits else text
-        ranked.append(Ranked(*match, key, fits))
+        ranked.append(match._replace(inlined=fits))
     return Prefetch(tuple(ranked), "" if text == HEADING else text)

@@ -75,14 +75,14 @@ class Memory:
             matches = rank_tfidf(shelf.entries, prompt, count)
         else:
             matches = self._rank_bm25(shelf, prompt, count)
-        return fit(((match, shelf.key(match.entry)) for match in matches), settings.prefetch_chars, cap)
+        return fit(matches, settings.prefetch_chars, cap)
 
     def prefetch(self, prompt: str, session: str, cap: int | None = None) -> Prefetch:
         """`rank`, for a session that is about to get the result; noted for the pane and `nachos status`."""
         result = self.rank(prompt, cap=cap)
-        last = LastPrefetch(session, int(self.home.clock()), tuple(r.key for r in result.ranked if r.inlined))
+        last = LastPrefetch(session, int(self.home.clock()), tuple(entry.slug for entry in result.inlined))
         with suppress(Refusal):  # the agent needs the entries more than the operator needs the note
-            if self.shelf().entries:
+            if self._shelf.entries:
                 self.last_prefetch_file.edit(lambda members: members.update(asdict(last)))
         return result
 

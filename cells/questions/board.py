@@ -42,4 +42,5 @@ def standing(item: Item, session: SessionRecord, now: float) -> str:
         return "taken back" if item.is_note else item.state
     if item.delivered:
         return f"read {duration(now - item.delivered)} ago"
-    return {IDLE: "answered, agent idle", ENDED: "unread, session ended"}.get(session.state, "unread")
+    idle = "unread, agent idle" if item.is_note else "answered, agent idle"
+    return {IDLE: idle, ENDED: "unread, session ended"}.get(session.state, "unread")

@@ -112,10 +112,11 @@ def rank(home: Home, text: str, ranker: Ranker | None, project: str | None, as_j
     memory = Memory(home, project)
     lines = (decode(line, "standard input").removeprefix(BOM).rstrip("\r\n") for line in sys.stdin.buffer)
     for query in lines if text == "-" else [text]:
-        ranked = memory.rank(query, ranker).ranked
+        ranked, shelf = memory.rank(query, ranker).ranked, memory.shelf()
         if as_json:
             entries = [
-                {"key": r.key, "title": r.entry.title, "score": r.score, "inlined": r.inlined} for r in ranked
+                {"key": shelf.key(r.entry), "title": r.entry.title, "score": r.score, "inlined": r.inlined}
+                for r in ranked
             ]
             say_json({"query": query, "entries": entries})
         elif ranked:

@@ -50,7 +50,6 @@ class Root(click.Group):
 
 
 @click.group(
-    "celldeck",
     cls=Root,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -60,7 +59,7 @@ class Root(click.Group):
 @click.option("--read-only", is_flag=True, help="Look, and refuse every change.")
 @click.version_option(package_name="celldeck", message="celldeck %(version)s")
 @click.pass_context
-def main(ctx: click.Context, only: str | None, read_only: bool) -> None:
+def celldeck(ctx: click.Context, only: str | None, read_only: bool) -> None:
     """A console for people who supervise AI agents. With no command, it opens."""
     ctx.meta["read_only"] = read_only
     if ctx.invoked_subcommand is None:

@@ -73,10 +73,10 @@ def tabs(panes: Sequence[Pane[Any]], active: Pane[Any], width: int) -> Line:
     for number, pane in enumerate(panes, 1):
         count = pane.badge if width >= 120 else pane.badge.partition(" ")[0]
         count = "!" if pane.problem and pane.badge else count
+        lit = pane is active
         spans += [
-            Span(f" F{number}", "dim", target=pane.NAME),
-            Span(f"[{pane.TITLE}]", "key") if pane is active else Span(f" {pane.TITLE} ", target=pane.NAME),
-            Span(count, "warn", target=pane.NAME),
+            Span(f" F{number} {pane.TITLE} ", "lit" if lit else "plain", target=pane.NAME),
+            Span(f"{count} " if count else "", "lit" if lit else "warn", target=pane.NAME),
             Span(" "),
         ]
     return spans

@@ -1,7 +1,7 @@
 """How text gets to the screen. Every widget draws `Span`s, which are never markup and always harmless."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -14,7 +14,23 @@ from textual.strip import Strip
 
 from cells.home.text import harmless
 
-Tone = Literal["plain", "dim", "strong", "accent", "key", "good", "warn", "bad", "off"]
+Tone = Literal["plain", "dim", "strong", "accent", "key", "good", "warn", "bad", "off", "lit"]
+
+# The only colours that text has, and none alone tells a state. As component classes they would be
+# worked out for every widget, which was a fifth of the time to the first frame.
+TONES: dict[Tone, str] = {
+    "plain": "$foreground",
+    "dim": "$foreground 62%",
+    "strong": "bold $foreground",
+    "accent": "$text-primary",
+    "key": "bold $text-accent",
+    "good": "$text-success",
+    "warn": "$text-warning",
+    "bad": "$text-error",
+    "off": "strike $foreground 45%",
+    "lit": "bold reverse $text-primary",
+}
+TERMINAL_TONES: dict[Tone, str] = {**TONES, "dim": "dim $foreground", "off": "dim strike $foreground"}
 
 
 class Span(NamedTuple):
@@ -34,15 +50,14 @@ Line = Sequence[Span]
 class LinesView(ScrollView, can_focus=False):
     """Draws only the lines that are in sight."""
 
-    COMPONENT_CLASSES = {f"tone--{tone}" for tone in get_args(Tone)}
-
     class Picked(Message):
         def __init__(self, target: str):
             super().__init__()
             self.target = target
 
     def segment(self, text: str, span: Span, over: Style | None = None) -> Segment:
-        style = self.get_component_rich_style(f"tone--{span.tone}") + over
+        tones = TERMINAL_TONES if self.app.current_theme.ansi else TONES
+        style = (self.visual_style + self.app.stylesheet.parse_style(tones[span.tone])).rich_style + over
         return Segment(text, style + Style.from_meta({"target": span.target}) if span.target else style)
 
     def row(self, spans: Line, width: int, over: Style | None = None) -> Strip:

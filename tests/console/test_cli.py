@@ -204,9 +204,9 @@ def test_the_cli_and_the_cells_import_nothing_heavy(sample):
     script = f"""
 import sys
 import cells.agent, cells.delx, cells.fleet, cells.governor, cells.nachos, cells.nodecode, cells.questions
-from console.cli import main
+from console.cli.root import celldeck
 for verb in ("status", "dq"):
-    main(["--home", {str(sample.root)!r}, verb], standalone_mode=False)
+    celldeck(["--home", {str(sample.root)!r}, verb], standalone_mode=False)
 print(*{{"textual", "rich", "pydantic", "httpx", "mcp"}} & set(sys.modules), end="", file=sys.stderr)
 """
     subprocess.run(

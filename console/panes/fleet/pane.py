@@ -225,5 +225,7 @@ class FleetPane(Pane[dict[str, Watch]]):
             [Span("new ", "warn"), Span(line.removeprefix("- "))] for line in list(unreported.values())[:50]
         ]
         self.detail.show(
-            *lines, *([Span(str(line).removeprefix("- "))] for line in watch.recent), keep_scroll=not by_hand
+            *lines,
+            *([Span("    "), Span(str(line).removeprefix("- "), "dim")] for line in watch.recent),
+            keep_scroll=not by_hand,
         )

@@ -116,10 +116,6 @@ class GovernorPane(Pane[Snapshot]):
         if self.snapshot and not self.problem and int(self.home.clock()) % 60 == 0:
             self._show_counts(self.snapshot)
 
-    def on_unmount(self) -> None:
-        if self._follower:
-            self._follower.close()
-
     @property
     def selected(self) -> Governed | None:
         return self.snapshot.rows.get(self.rows.selected) if self.snapshot and self.rows.selected else None
@@ -193,7 +189,6 @@ class GovernorPane(Pane[Snapshot]):
 
     def action_seal(self) -> None:
         from cells.agent.handoff import capsule_from, origin_of
-
         from console.panes.delx.seal import open_seal_form
 
         if row := self.selected:
@@ -220,7 +215,6 @@ class GovernorPane(Pane[Snapshot]):
             fresh = ()
         # The first look, a new file, or too far behind to catch up line by line.
         opened_before = self._follower is not None
-        self.on_unmount()
         lines = self.governor.report.last(TAIL_LINES)
         self._follower = self.governor.report.follower(lines)
         lines += read_lines(self._follower.read())

@@ -181,4 +181,5 @@ class ReportView(LinesView):
             Span(line.event, TONES.get(line.event, "plain"), 10),
             Span(self._scan.sessions[line.session].name if line.session else "", "accent", 12),
             Span(f" {line.detail}", "plain" if line.event == TRIPPED else "dim", flex=1),
+            Span(" "),
         ]

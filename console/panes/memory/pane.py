@@ -170,7 +170,7 @@ class MemoryPane(Pane[Snapshot]):
         def read() -> tuple[str, str]:
             memory = self.memory.within(project)
             shelf, keys = memory.shelf(), snapshot.prefetch.keys if snapshot and snapshot.prefetch else ()
-            text = memory.manifest([entry for entry in shelf.entries if shelf.key(entry) in keys])
+            text = memory.manifest([entry for entry in shelf.entries if entry.slug in keys])
             whose = f"for {project}" if project else "of everything"
             return f"Manifest {whose}: {len(text):,} of {memory.settings.manifest_chars:,} characters", text
 
@@ -241,7 +241,7 @@ class MemoryPane(Pane[Snapshot]):
         risk = Span(" !" if row in snapshot.risks else "", "warn")
         if not isinstance(row, Entry):
             return [Span("  "), Span(row.loose_text[:200], "dim", flex=1), risk]
-        inlined = snapshot.prefetch and snapshot.shelf.key(row) in snapshot.prefetch.keys
+        inlined = snapshot.prefetch and row.slug in snapshot.prefetch.keys
         return [
             Span("► " if inlined else "  ", "good"),
             Span(row.title, width=min(width * 2 // 5, 40)),

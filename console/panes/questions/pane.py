@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from textual.containers import Vertical
 from textual.widget import Widget
 
 from cells.home import Refusal
@@ -70,7 +71,7 @@ class QuestionsPane(Pane[Snapshot]):
         self._acting = False
 
     def body(self) -> Iterable[Widget]:
-        return self.rows, self.detail, self.choices
+        return self.rows, Vertical(self.detail, self.choices, classes="detail")
 
     def sources(self) -> Collection[Path]:
         return self.questions.path, self.workspace.sessions_path
