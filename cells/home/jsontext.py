@@ -19,7 +19,7 @@ def parse_json(source: bytes | str, name: object) -> Any:
     except RecursionError:
         raise too_deep(name) from None
     except ValueError as error:
-        raise DamagedFile(f"{name} is not valid JSON: {error}") from None
+        raise DamagedFile(f"{name} is not valid JSON: {error if text.strip() else 'it is empty'}") from None
     if text.count("[") + text.count("{") > DEPTH_LIMIT:
         check_depth(value, name)
     return value

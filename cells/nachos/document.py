@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from cells.home.disk import decode
+from cells.home.errors import DamagedFile
 from cells.home.jsontext import BOM
 from cells.nachos.entries import GENERAL, Block, Entry, heading_text
 from cells.nachos.fences import marks
@@ -59,6 +60,8 @@ class Markdown:
         """The document for new bytes. Raises `DamagedFile`, with `name`, when they are not UTF-8."""
         if data == self.data:
             return self
+        if b"\n" not in data and b"\r" in data.rstrip():
+            raise DamagedFile(f"{name} ends its lines with CR alone: save it with LF or CRLF")
         old, new = self.data.removeprefix(_BOM), data.removeprefix(_BOM)
         same_start = _common_length(old, new, from_end=False)
         same_end = min(_common_length(old, new, from_end=True), min(len(old), len(new)) - same_start)

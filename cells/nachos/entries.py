@@ -43,6 +43,10 @@ class Block:
     def slug(self) -> str:
         return ""
 
+    @cached_property
+    def folded(self) -> str:
+        return ""
+
     @property
     def loose_text(self) -> str:
         is_heading = self.raw.startswith((b"# ", b"#\t"))

@@ -73,5 +73,6 @@ def is_one_ideograph(word: str) -> bool:
 
 
 def _bigrams(run: re.Match[str]) -> str:
+    text = run[0]
     # The last character stands alone, so that every character starts a token.
-    return f" {' '.join(run[0][i : i + 2] for i in range(len(run[0])))} "
+    return f" {' '.join([text[i : i + 2] for i in range(len(text))])} "

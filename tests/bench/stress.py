@@ -11,8 +11,8 @@ if __name__ == "__main__":
     for seed in range(int(sys.argv[1]) if sys.argv[1:] else 3):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["XDG_CACHE_HOME"] = scratch
-            lost, at_stake = stress.beside_nodecode(Path(scratch, "a"), 1000, stall=0.5, seed=seed)
-            print(f"seed {seed}: 1,000 operations beside a stalling writer lost {lost} of {at_stake}")
+            lost, at_stake = stress.beside_nodecode(Path(scratch, "a"), 3000, stall=0.5, seed=seed)
+            print(f"seed {seed}: 3,000 operations beside a stalling writer lost {lost} of {at_stake}")
             print(f"  8 writers, 100 rounds each: {stress.writers_at_once(Path(scratch, 'b'), 8, 100)}")
             print(
                 f"  500 kills, all files whole; {stress.kills(Path(scratch, 'c'), 500, seed)} found a write half done"

@@ -36,6 +36,7 @@ class RealClient:
             self.environment["MODEL_KEY"] = KEY
             self.command = [modules / ".bin/codex", "exec", "--skip-git-repo-check", "-s", "workspace-write"]
             self.headless = ["--dangerously-bypass-hook-trust"]
+            self.interactive = [self.command[0], *self.headless]
         else:
             self._write(
                 ".gemini/settings.json",
@@ -48,6 +49,7 @@ class RealClient:
             }
             self.command = [modules / ".bin/gemini", "--skip-trust", "-m", "gemini-2.5-flash"]
             self.headless = ["--approval-mode", "yolo", "-p"]
+            self.interactive = [*self.command, "-i"]
 
     def trust_project(self):
         """What a user's first interactive start leaves behind."""
@@ -62,13 +64,13 @@ class RealClient:
     def connect(self, *flags):
         self._run([CELLDECK, "--home", self.home.root, "connect", self.name, *flags])
 
-    def run(self, prompt, *steps, flags=None):
+    def run(self, prompt, *steps, flags=None, status=0):
         """Gives the text of each request that the model got."""
         self.model.steps, self.model.requests = steps, []
-        self._run([*self.command, *(flags or self.headless), prompt])
+        self._run([*self.command, *(flags or self.headless), prompt], status)
         return self.model.requests
 
-    def _run(self, command):
+    def _run(self, command, status=0):
         ran = subprocess.run(
             command,
             cwd=self.project,
@@ -79,7 +81,7 @@ class RealClient:
             timeout=120,
         )
         print(ran.stdout, ran.stderr)
-        assert ran.returncode == 0
+        assert ran.returncode == status
 
     def _write(self, name, text):
         (self.user / name).parent.mkdir(exist_ok=True)

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from tests.support.loopback import event_stream
+from tests.support.loopback import Reply, event_stream
 
 
 class Step(NamedTuple):
@@ -24,10 +24,13 @@ class ScriptedModel:
     def __init__(self):
         self.steps = []
         self.requests = []
+        self.down = False
 
     def __call__(self, request):
         if request.method != "POST" or "count" in request.path.lower():
             return {"input_tokens": 1, "totalTokens": 1}
+        if self.down:
+            return Reply({"type": "error", "error": {"type": "api_error", "message": "down"}}, 500)
         step, number = Step(), len(self.requests)
         if request.body.get("tools") and "summary of the conversation" not in json.dumps(
             request.body.get("messages", [])[-2:]

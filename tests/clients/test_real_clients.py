@@ -44,6 +44,7 @@ def test_the_model_gets_memory_an_answer_and_the_packet(client, home):
     assert [request.count(ANSWERED) for request in requests] == [0, 0, 1, 1, 1, 1]
     assert [request.count(PACKET) for request in requests] == [0, 0, 0, 0, 0, 1]
     assert "Goal: Deploy the shop" in requests[5]
+    assert bool(Governor(home).states()[0].rounds) == (client.name != "codex")
     (session,) = Sessions(home).all().values()
     assert (session.client, session.project, session.state) == (client.name, "shop", "ended")
     assert Questions(home).get(1).session == session.id
@@ -99,6 +100,40 @@ def test_a_compaction_gives_the_thread_back(client, home):
     assert all(
         part in recap for part in ("Migrate the orders", "#1 Which day?", "Bash(ls /no/such/table): failed")
     )
+
+
+@only("codex")
+def test_a_compaction_gives_codex_the_thread_back(client, home):
+    client.connect()
+    flags = [*client.headless, "-c", "model_auto_compact_token_limit=12"]
+    requests = client.run("Migrate the orders", ASK, flags=flags)
+    assert any(
+        "[celldeck: from before the compaction]" in request and "#1 Which day?" in request
+        for request in requests
+    )
+
+
+@only("claude")
+def test_a_provider_failure_is_counted(client, home):
+    client.connect()
+    client.environment["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    client.model.down = True
+    client.run("Plan it", status=1)
+    assert Governor(home).states()[0].provider_errors == 1
+
+
+@pytest.mark.parametrize("client", ["codex", "gemini"], indirect=True)
+def test_a_permission_prompt_shows_as_needs_you(client, home):
+    client.trust_project()
+    client.connect()
+    client.model.steps = [Step("delx_remember", {"key": "k", "value": "v"})]
+    with terminal([*client.interactive, "Plan it"], cwd=client.project, env=client.environment) as screen:
+        try:
+            eventually(
+                lambda: [session.state for session in Sessions(home).all().values()] == ["needs you"], 30
+            )
+        finally:
+            print(screen.screen())
 
 
 @only("claude")

@@ -9,7 +9,7 @@ from tests.support.nodecode import holding, replace_without_lock
 
 
 def test_beside_a_lock_free_writer_that_stalls(home):
-    lost, at_stake = stress.beside_nodecode(home.root, 300, stall=0.1)
+    lost, at_stake = stress.beside_nodecode(home.root, 1000, stall=0.1)
     # A rewrite that lands in the instant of our swap can deliver twice: docs/formats.md states that window.
     assert lost.pop("delivered twice") <= 3
     assert not any(lost.values()), lost

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -37,6 +38,7 @@ def test_nodecode_runs_only_while_its_lock_is_held(home):
     assert not home.nodecode_is_running()
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_worktrees_and_subfolders_are_one_project(home, tmp_path):
     git = ["git", "-C", tmp_path / "shop", "-c", "user.name=t", "-c", "user.email=t@example.com"]
     (tmp_path / "shop/src").mkdir(parents=True)

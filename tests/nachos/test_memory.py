@@ -193,6 +193,12 @@ def test_a_store_that_is_not_utf8_is_named_and_kept(memory):
         memory.put("B", "b")
 
 
+def test_a_store_with_cr_line_ends_is_named_and_not_taken_for_empty(memory):
+    memory.path.write_bytes(b"## A\rbody\r")
+    with pytest.raises(DamagedFile, match="CR alone"):
+        memory.shelf()
+
+
 def test_the_store_can_be_elsewhere(sample, scratch_user):
     configure(sample, {"nachos": {"store_file": "~/notes/all.md"}})
     Memory(sample).put("A", "a")

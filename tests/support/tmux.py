@@ -2,9 +2,12 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
+
+import pytest
 
 from tests.support import eventually
 
@@ -36,6 +39,8 @@ class Terminal:
 @contextmanager
 def terminal(command, size=(160, 48), **options):
     """Runs the command. When it ends, its status stays on the screen."""
+    if not shutil.which("tmux"):
+        pytest.skip("needs tmux")
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
         opened = Terminal(os.path.join(folder, "tmux"))
         script = f"{shlex.join(map(str, command))}; echo ended with $?; exec sleep 600"

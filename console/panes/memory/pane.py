@@ -27,6 +27,7 @@ EMPTY = (
     [Span("What agents put in memory appears here, and you can edit it in place.\n", "dim")],
     [Span("c", "key"), Span(" writes the first entry.", "dim")],
 )
+PANE_EDIT_BYTES = 200_000
 
 
 class MemoryPane(Pane[Snapshot]):
@@ -98,6 +99,8 @@ class MemoryPane(Pane[Snapshot]):
         return self.selected.body if self.selected else self.detail.text
 
     def obstacle(self, action: str) -> str | None:
+        if action == "edit" and self.selected and self.selected.size > PANE_EDIT_BYTES:
+            return "This entry is too large to edit smoothly here: E opens it in $EDITOR."
         needs_entry = action in ("edit", "edit_outside", "delete") or (action == "undo" and not self._changes)
         return super().obstacle(action) or (
             "No entry is selected." if needs_entry and not self.selected else None

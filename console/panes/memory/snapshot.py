@@ -49,6 +49,7 @@ def take_snapshot(memory: Memory, previous: Snapshot | None) -> Snapshot:
         groups, risks = previous.groups, previous.risks
     else:
         groups, risks = _grouped(shelf), nodecode_would_drop(shelf.document)
+        shelf.document.column("folded")  # here, or the filter's first key would work it out on the UI thread
     overwritten = {version.key: version for version in reversed(memory.overwritten(shelf))}
     whose = Sessions(memory.home).of([last.session])[last.session].name if last else ""
     return Snapshot(shelf, groups, risks, overwritten, last, whose)

@@ -52,7 +52,12 @@ class TryPrompt(Dialog):
 
         if not self._ranking:
             self._ranking = True
+            self.set_timer(0.5, self._say_indexing)
             in_worker(self, lambda: self._rank(*asked), show, refused)
+
+    def _say_indexing(self) -> None:
+        if self._ranking:
+            self._results.show([Span("Indexing the memory…", "dim")])
 
     def _rank(self, prompt: str, switched: bool) -> list[Line]:
         usual = load_settings(self._memory.home, RankerSettings).ranker
