@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 from cells.agent.connect import connections
 from cells.delx import Delx
-from cells.delx.capsules import UNSENT
 from cells.fleet import Fleet
 from cells.fleet.watches import health
 from cells.governor import Governor
@@ -146,11 +145,11 @@ def _fleet(home: Home) -> Findings:
 
 def _delx(home: Home) -> Findings:
     cell = Delx(home)
-    status, (capsules, damaged) = cell.status(), cell.shelf.all()
+    status, damaged = cell.status(), cell.shelf.all()[1]
     lacking = status.hosted and not (status.agent and status.has_token)
     yield Finding("warn", status.sends, status.next_step) if lacking else Finding("ok", status.sends)
     yield from (Finding("fail", str(refusal), "Mend the file or move it away.") for refusal in damaged)
-    if unsent := sum(kept.state == UNSENT for kept in capsules):
+    if unsent := len(cell.unsent()):
         yield Finding("warn", f"{plural(unsent, 'capsule')} could not be sent", "celldeck delx send")
 
 

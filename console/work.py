@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from textual.dom import DOMNode
 
 from cells.home import Refusal
+from cells.home.errors import explained
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ def in_worker(
         except Refusal as refusal:
             node.call_later(refused or show, refusal)
         except Exception as error:  # noqa: BLE001
-            node.call_later(refused or show, Refusal(f"unexpected {type(error).__name__}: {error}"))
+            node.call_later(refused or show, Refusal(explained(error)))
         else:
             if done:
                 node.call_later(done, result)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 RECENT_ANSWERS = 5
 LISTED = 10
+AUTOMATIC = "Sealed automatically at a compaction."
 
 
 def origin_of(session: SessionRecord) -> "Origin":
@@ -29,6 +30,22 @@ def capsule_from(goal: str, state: State | None) -> "Capsule":
 
     refuted = "\n".join(ruled_out(state)) if state else ""
     return Capsule(goal, blockers=state.reason if state else "", refuted=clip(refuted, FIELD_CHARS))
+
+
+def automatic_capsule(session: SessionRecord, state: State, earlier: "list[Capsule]") -> "Capsule":
+    """For a compaction. It must not hide the last capsule that somebody wrote, so it carries that along."""
+    from cells.delx.capsules import FIELD_CHARS
+
+    draft = capsule_from(state.goal or "not stated", state)
+    done, refuted = AUTOMATIC, draft.refuted
+    if written := next((capsule for capsule in earlier if not capsule.done.startswith(AUTOMATIC)), None):
+        done += (
+            f" The capsule before it had the goal: {written.goal}\nDone: {written.done}\nNext: {written.next}"
+        )
+        refuted = f"{written.refuted}\n{refuted}".strip()
+    return draft._replace(
+        done=clip(done, FIELD_CHARS), next=session.prompt or "not stated", refuted=clip(refuted, FIELD_CHARS)
+    )
 
 
 def recap(session: SessionRecord, state: State, board: Board, cap: int) -> str:

@@ -13,8 +13,9 @@ from dataclasses import replace
 
 from cells.agent.clients import CLIENTS, adapter
 from cells.agent.clients.call import Call
-from cells.home import BadInput, Home, Refusal
+from cells.home import BadInput, Home
 from cells.home.disk import FILE_LIMIT
+from cells.home.errors import explained
 from cells.home.faults import log_fault
 from cells.home.jsontext import parse_json
 
@@ -54,10 +55,7 @@ def run(arguments: list[str]) -> int:
         adapter(client).handle(call)
     except BaseException as error:  # noqa: BLE001
         with suppress(BaseException):
-            cause = (
-                str(error) if isinstance(error, Refusal) else f"unexpected {type(error).__name__}: {error}"
-            )
-            log_fault(home or Home.find(), f"{client} hook".strip(), cause)
+            log_fault(home or Home.find(), f"{client} hook".strip(), explained(error))
     return 0
 
 

@@ -59,19 +59,22 @@ class CelldeckServer:
     """With `hooked`, a hook gives the manifest, so the instructions need not. `remote` clients have no folder here."""
 
     def __init__(self, home: Home, *, hooked: bool = False, remote: bool = False):
-        self._home, self._remote = home, remote
+        self._home, self._hooked, self._remote = home, hooked, remote
         self._toolbox = Toolbox(home)
         self._own_session = f"mcp-{os.urandom(4).hex()}"
         self._sessions: dict[str, Session] = {}
         self.server: Server[Any] = Server(
             SERVER,
             version=version("celldeck"),
-            instructions=self._instructions(hooked),
+            instructions=self._instructions(),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_manuals,
             on_read_resource=self._read_manual,
         )
+
+    def refresh_instructions(self) -> None:
+        self.server.instructions = self._instructions()
 
     async def serve_stdio(self) -> None:
         try:
@@ -89,14 +92,14 @@ class CelldeckServer:
                     cells[name] = manual, hint
         return cells
 
-    def _instructions(self, hooked: bool) -> str:
+    def _instructions(self) -> str:
         lines = [
             "An operator supervises this session through celldeck.",
             *(hint for _, hint in self._cells().values()),
         ]
         lines.append("Each cell's manual is a resource: celldeck://manual/NAME.")
         with suppress(Refusal):
-            if not hooked:
+            if not self._hooked:
                 project = "" if self._remote else find_project(self._home, ".").name
                 lines.append(self._toolbox.memory.within(project).manifest(cap=MANIFEST_BYTES))
         return "\n".join(lines).strip()
@@ -140,11 +143,8 @@ class CelldeckServer:
         name = (
             bound or str((context.meta or {}).get("sessionId") or "").strip() or headers.get(SESSION_HEADER)
         )
-        if self._remote:
-            name = (
-                name
-                or f"mcp-{digest(headers.get('mcp-session-id') or f'{client} {headers.get(PROJECT_HEADER)}')[:8]}"
-            )
+        if self._remote and not name:
+            name = f"mcp-{digest(headers.get('mcp-session-id') or os.urandom(8))[:8]}"
         name = name or os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip() or self._own_session
         if name not in self._sessions:
             self._sessions[name] = Session(name, self._home, client=client, cap=MANIFEST_BYTES * 2)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cells.governor import Event, Governor, Prompt, ProviderError, Round, State, ToolResult
 from cells.home import Disabled, Home, Refusal
+from cells.home.errors import explained
 from cells.home.faults import log_fault
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
@@ -95,13 +96,15 @@ class Session:
         self,
         tool: str,
         arguments: Any = None,
-        output: str = "",
+        output: object = "",
         failed: bool = False,
         exit_code: int | None = None,
         stopped: bool = False,
     ) -> str:
         """Waiting answers, and the packet, once a round, while tripped. `stopped`: by the user."""
-        packet = self._observe(ToolResult(tool, arguments, output, failed, exit_code, stopped))
+        packet = self._observe(
+            ToolResult(tool, arguments, "" if output is None else str(output), failed, exit_code, stopped)
+        )
         self._note(state=WORKING)
         return self._say(packet, answers=True)
 
@@ -116,7 +119,7 @@ class Session:
 
     def compacting(self) -> None:
         """Before a compaction. Seals a capsule only if `celldeck.seal_on_compact` says so."""
-        from cells.agent.handoff import capsule_from, origin_of
+        from cells.agent.handoff import automatic_capsule, origin_of
         from cells.delx import CapsuleSettings, Delx
         from cells.home.settings import load_settings
 
@@ -124,12 +127,11 @@ class Session:
             if not self.agent and load_settings(self.home, CapsuleSettings).seal_on_compact:
                 import asyncio
 
-                record, state = self._load(), self._governor.state(self.id)
-                draft = capsule_from(state.goal or "not stated", state)._replace(
-                    done="Not stated: this was sealed automatically at a compaction.",
-                    next=record.prompt or "not stated",
-                )
-                asyncio.run(Delx(self.home, origin_of(record)).seal(draft))
+                delx, state = Delx(self.home, origin_of(self._load())), self._governor.state(self.id)
+                earlier = [
+                    kept.capsule for kept in delx.shelf.all()[0] if kept.project == self.record.project
+                ]
+                asyncio.run(delx.seal(automatic_capsule(self.record, state, earlier)))
 
     def compacted(self) -> str:
         """After a compaction: the goal, the latest prompt, questions, answers, what failed, the manifest."""
@@ -193,7 +195,7 @@ class Session:
     def _say(self, *parts: Part, answers: bool = False) -> str:
         """Join the parts within the cap, the answers having first claim on it, and hand the text over."""
         given = self.record.manifest
-        with self._guarded(), ExitStack() as handing_over:
+        with ExitStack() as handing_over:
             texts = []
             with self._guarded():
                 if answers and not self.agent:
@@ -204,6 +206,8 @@ class Session:
                     texts.append(text if len((text := part(room)).encode(errors="replace")) <= room else "")
             if text := "\n\n".join(filter(None, reversed(texts))):
                 self._emit(text)
+            with self._guarded():
+                handing_over.close()
         if self.record.manifest != given:
             self._note(manifest=self.record.manifest)
         return text
@@ -270,8 +274,8 @@ class Session:
             yield
         except Disabled:
             pass
-        except Refusal as refusal:
-            log_fault(self.home, self._facts["client"], str(refusal))
+        except Exception as error:  # noqa: BLE001
+            log_fault(self.home, self._facts["client"], explained(error))
 
 
 def _terminal() -> dict[str, str]:

@@ -74,7 +74,9 @@ def read_reply(response: httpx.Response, needed: set[str]) -> Reply:
     if error := structured.get("error") or meta.get("error"):
         raise _failure(error, message if isinstance(error, str) else "")
     if result.is_error:
-        raise _failure(_json_object(message).get("error") or _json_object(message) or message)
+        raise _failure(_json_object(message).get("error") or _json_object(message) or message or "it failed")
+    if not (message.strip() or structured or meta):
+        raise ServiceError("the reply is empty, so nothing shows that the call took effect")
     warnings = structured.get("warnings")
     for warning in warnings if isinstance(warnings, list) else ():
         ignored = warning.get("ignored_args") if isinstance(warning, dict) else None

@@ -147,6 +147,16 @@ class Delx:
         self.shelf.keep(kept)
         return kept
 
+    def unsent(self) -> list[Kept]:
+        """Oldest first. One that a later capsule of its project has overtaken is left out, as it is stale."""
+        waiting: list[Kept] = []
+        for kept in reversed(self.shelf.all()[0]):
+            if kept.state == SENT:
+                waiting = [earlier for earlier in waiting if earlier.project != kept.project]
+            elif kept.state == UNSENT:
+                waiting.append(kept)
+        return waiting
+
     async def send(self, kept: Kept) -> str:
         """Send a capsule that is unsent. If that fails, it stays, with the cause."""
         with _as_error_line():
@@ -206,7 +216,13 @@ class Delx:
             parts.append(
                 f"hive note: {note if isinstance(note, str) else json.dumps(note, ensure_ascii=False)}"
             )
-        return framed("from Delx", parts or [reply.message or NOTHING_SEALED])
+        texts = [framed("from Delx", parts or [reply.message or NOTHING_SEALED])]
+        if later := next(
+            (kept for kept in reversed(self.unsent()) if kept.project == self.origin.project), None
+        ):
+            source = f"later, and not yet sent: {later.label(self.home.clock())}"
+            texts.append(framed(source, capsules.field_lines(vars(later))))
+        return "\n".join(texts)
 
     async def _rate(self, rating: int) -> str:
         try:

@@ -40,6 +40,8 @@ def find_items(answer: Any, id_field: str) -> Found:
             pending += [(child, depth + 1, False) for child in reversed(value.values())]
             found.strays |= listed and depth > 1
         else:
+            if depth == 1 and isinstance(value, str) and value.lstrip().lower().startswith("error"):
+                _check_success({"error": value})  # a server that forgot to say isError
             found.strays |= listed and bool(value)
     return found
 

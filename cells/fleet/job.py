@@ -54,9 +54,8 @@ def run_job(
         with locked(home, LOCK):
             if not ran.status:
                 fleet.mark_reported(news, found)
-            if (watch := fleet.store.get(name)).tool:
-                failures = watch.failures + 1 if ran.status else 0
-                failure = (ran.remark or f"exit {ran.status}") if ran.status else ""
+            elif (watch := fleet.store.get(name)).tool:
+                failures, failure = watch.failures + 1, ran.remark or f"exit {ran.status}"
                 fleet.store.save(
                     watch, failures=failures, failure=failure, retry_at=_retry_at(failures, home)
                 )
@@ -68,8 +67,12 @@ def crontab_line(home: Home, name: str, command: Sequence[str]) -> str:
     program, *rest = command or ["cat"]
     job = [os.path.abspath(found) if (found := shutil.which(program)) else program, *rest]
     gate = [installed_command("celldeck"), "--home", str(home.root), "fleet", "run", name, "--", *job]
-    path = f"PATH={shlex.quote(os.environ.get('PATH', os.defpath))} " if command else ""
-    return f"*/15 * * * * {path}{shlex.join(gate)}".replace("%", r"\%")
+    setting = (
+        f"cd {shlex.quote(os.getcwd())} && PATH={shlex.quote(os.environ.get('PATH', os.defpath))} "
+        if command
+        else ""
+    )
+    return f"*/15 * * * * {setting}{shlex.join(gate)}".replace("%", r"\%")
 
 
 def _retry_at(failures: int, home: Home) -> int:

@@ -45,7 +45,7 @@ class Server:
             result = await client.call_tool(tool, arguments)
             texts = [block.text for block in result.content if isinstance(block, TextContent)]
             if result.is_error:
-                raise ServiceError(f"{tool} failed: {self._shown(' '.join(texts))}")
+                raise ServiceError(f"{tool} failed: {self.shown(' '.join(texts))}")
             return texts if result.structured_content is None else [result.structured_content]
 
         return await self._connected(call)
@@ -90,9 +90,10 @@ class Server:
         if self._status >= 300:
             hint = ": check the token" if self._status in (401, 403) else ""
             return ServiceError(f"{host} answered HTTP {self._status}{hint}")
-        return ServiceError(f"cannot read from {host}: {self._shown(str(error) or type(error).__name__)}")
+        return ServiceError(f"cannot read from {host}: {self.shown(str(error) or type(error).__name__)}")
 
-    def _shown(self, text: str) -> str:
+    def shown(self, text: str) -> str:
+        """What the server said, fit to show: it may have echoed the token."""
         return excerpt(text.replace(self.token, MASK) if self.token else text, 300)
 
 

@@ -13,7 +13,7 @@ from cells.fleet.news import News
 from cells.fleet.settings import FleetDeadline, FleetSettings
 from cells.fleet.store import LOCK, WatchStore
 from cells.fleet.watches import Query, Watch, checked, watch_name
-from cells.home import BadConfig, Busy, Conflict, Home, NotFound, Refusal
+from cells.home import BadConfig, Busy, Conflict, Home, NotFound, Refusal, ServiceError
 from cells.home.locks import locked
 from cells.home.secrets import read_token
 from cells.home.settings import active_settings, load_settings
@@ -113,7 +113,13 @@ class Fleet:
             news, backlog = self._compare(watch, found)
             # A passing caller does not change how the operator's own watch reports.
             kept = known if known.added else watch
-            self.store.save(kept, checked_at=int(self.home.clock()), error="", backlog=backlog)
+            self.store.save(
+                kept,
+                checked_at=int(self.home.clock()),
+                error="",
+                backlog=backlog,
+                warning=news.warning if found.strays else "",
+            )
             if news.baseline is not None:
                 self.store.mark_seen(watch, found.items, found.items, self.settings.max_seen)
             return news
@@ -123,9 +129,8 @@ class Fleet:
             if news.items and (watch := self.store.get(news.watch)).tool:
                 self.store.mark_seen(watch, news.items, found.items, self.settings.max_seen)
                 backlog = {name: line for name, line in watch.backlog.items() if name not in news.items}
-                self.store.save(
-                    watch, backlog=backlog, recent=(*news.items.values(), *watch.recent)[:RECENT_LINES]
-                )
+                recent = (*news.items.values(), *watch.recent)[:RECENT_LINES]
+                self.store.save(watch, backlog=backlog, recent=recent, failures=0, failure="", retry_at=0)
 
     def token_variable(self, watch: Watch) -> str:
         """A watch with its own server never gets the configured server's token."""
@@ -145,14 +150,18 @@ class Fleet:
         return Server(url, token, load_settings(self.home, FleetDeadline).fleet_timeout_seconds)
 
     async def _read(self, watch: Watch) -> Found:
-        answer = await self.server(watch).read(watch.tool, watch.arguments or {}, trusted=watch.added)
-        return find_items(answer, watch.id_field)
+        server = self.server(watch)
+        answer = await server.read(watch.tool, watch.arguments or {}, trusted=watch.added)
+        try:
+            return find_items(answer, watch.id_field)
+        except ServiceError as failure:
+            raise ServiceError(server.shown(str(failure))) from None
 
     def _compare(self, watch: Watch, found: Found) -> tuple[News, dict[str, str]]:
         """The news, and every line that is not reported yet."""
         stored = self.store.seen(watch.name)
         warning = ""
-        if not found.items and (found.strays or not stored):
+        if not found.items and (found.strays or stored is None):
             warning = (
                 f"the answer has no object with the id field {watch.id_field!r}: that field may be wrong"
             )

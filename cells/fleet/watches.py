@@ -43,6 +43,7 @@ class Watch:
 
     checked_at: int = 0
     error: str = ""
+    warning: str = ""
     recent: tuple[str, ...] = ()  # the lines last reported, latest first
     backlog: dict[str, str] = field(default_factory=dict)  # found and not yet reported: lines by id
     failures: int = 0  # of its job, in a row
@@ -64,7 +65,7 @@ class Watch:
             if had is not None and given.get(name, had) != had:
                 shown = one_line(dump_json(had).decode(), 120)
                 raise Conflict(
-                    f"the watch {self.name} has the {name.replace('_', ' ')} {shown}: give this one "
+                    f"the watch {self.name} has the {name.replace('_', ' ')} {shown}: use that, give this one "
                     f"another watch name, or start it again with: celldeck fleet forget {self.name}"
                 )
         return checked(replace(self, **{"arguments": self.arguments or {}, **given}))
@@ -74,7 +75,7 @@ def watch_name(text: str) -> str:
     """Also its file name, as Nodecode makes it."""
     if not text.strip():
         raise BadInput("name a tool or a watch")
-    return re.sub(r"[^\w.-]", "-", text.strip())[:64]
+    return re.sub(r"[^\w.-]", "-", text.strip())[:64].encode()[:200].decode(errors="ignore")
 
 
 def read_arguments(text: str) -> dict[str, Any]:
@@ -112,7 +113,7 @@ def health(watch: Watch) -> str:
         return f"corrupt: {watch.problem}"
     if watch.error:
         return f"read failed: {watch.error}"
-    return f"job failing, {watch.failures} in a row: {watch.failure}" if watch.failures else ""
+    return f"job failing, {watch.failures} in a row: {watch.failure}" if watch.failures else watch.warning
 
 
 def last_activity(watch: Watch) -> float:

@@ -14,17 +14,23 @@ HINT_CHARS = 80
 ENDING_CHARS = 160
 EXAMINED_CHARS = 8000
 
-_STARTS_A_COMMAND = r"(?:^|[;&|(\n]|\b(?:do|then|xargs|git|sudo)\s)\s*(?:\S*/)?"
+_WRAPPER = r"(?:\w+=\S*|do|then|env|time|sudo|xargs(?: -\S+)*|timeout \S+|git(?: -[Cc] \S+| --\S+)*)\s+"
+_STARTS_A_COMMAND = rf"(?:^|[;&|(\n])[ \t]*+(?:{_WRAPPER}){{0,4}}(?:[\w./-]*/)?"
 _SEARCHES = _STARTS_A_COMMAND + r"(?:[efpz]?grep|rg|ag|ack|fd|find|locate|which|command -v)\b"
+_ENDS_IN_A_SEARCH = _SEARCHES + r"""(?:"[^"]*"|'[^']*'|[^;&|\n"'])*+\s*\Z"""
 _WAITS = (
     _STARTS_A_COMMAND
-    + r"(?:sleep|wait)\b|\s--(?:wait|watch)\b|\b(?:kubectl|docker|aws \S+|run) (?:wait|watch)\b"
+    + r"(?:sleep|wait)\b|\s--(?:wait|watch)(?:\s|$)|\b(?:kubectl|docker|run) (?:wait|watch)\b"
 )
+_TROUBLE = ("error", "fail", "fatal", "no such", "not found", "denied", "traceback")
+# The first group, a countdown, is progress and stays.
 _NOISE = r"""(?ix)
-      \d{4}-\d\d-\d\d[T\ ]\d\d:\d\d(?::\d\d)?[.,\d]* | \b\d\d?:\d\d:\d\d[.,\d]* | \b1\d{9}(?:\d{3}|\.\d+)?\b
-    | \b(?:\d+[hm]\ ?)*\d[\d.]*+\ ?(?:[nuµm]?s|secs?|seconds?|milliseconds?)\b
-    | (?:duration|elapsed|took|time)\w{0,8}\W{1,3}\d[\d.:]*
-    | \b(?:p?p[g]?id|process|thread)\W{0,3}(?:id\W{0,3})?\d+ | (?<=\w\[)\d{3,7}(?=\]:) | (?<=\(node:)\d+
+      (\b(?:remaining|eta|left)\W{1,3}[\d:.]+ | \b\d{1,9}\ ?\w{1,8}\ (?:remaining|left))
+    | \d{4}-\d\d-\d\d[T\ ]\d\d:\d\d(?::\d\d)?[.,\d]* | \b\d\d?:\d\d:\d\d[.,\d]* | \b1[78]\d{8}(?:\d{3}|\.\d+)?\b
+    | \b(?:\d{1,4}[hm]\ ?){0,2}\d[\d.]{0,20}+\ ?(?:[nuµm]?s|secs?|seconds?|milliseconds?)\b
+    | (?:duration|elapsed|took|time)(?:stamp|_?m?s|_?seconds)?\W{1,3}\d[\d.:]*
+    | \b(?:p?pg?id|(?:process|thread)\W?id)\W{0,3}\d+ | \bprocess\ \d{3,}+(?!\ of)
+    | (?<=\w\[)\d{3,7}(?=\]:) | (?<=\(node:)\d+
     | \b0x[0-9a-f]{6,} | /tmp/[\w.-]{0,20}tmp[\w.-]+ | \bpytest-\d+
 """
 _DIGITS = str.maketrans("", "", "0123456789")
@@ -38,6 +44,10 @@ class Attempt(NamedTuple):
     ending: str
     fingerprint: str
 
+    def moved_on_from(self, earlier: "Attempt") -> bool:
+        """The same call with another result: polling that is getting somewhere."""
+        return self.fingerprint != earlier.fingerprint and self.fingerprint[:16] == earlier.fingerprint[:16]
+
 
 def attempt_of(result: ToolResult) -> Attempt:
     outcome = _outcome(result)
@@ -49,7 +59,8 @@ def attempt_of(result: ToolResult) -> Attempt:
     if outcome == FAILED:
         status = "" if result.exit_code is None else f" (exit {result.exit_code})"
         ending = f"{FAILED}{status}: {_cause(result.output)}".removesuffix(": ")
-    return Attempt(_hint(result), outcome, ending, digest(f"{call}{outcome}{_without_noise(result.output)}"))
+    fingerprint = f"{digest(call)}:{digest(outcome + _without_noise(result.output))}"
+    return Attempt(_hint(result), outcome, ending, fingerprint)
 
 
 def _outcome(result: ToolResult) -> str:
@@ -58,13 +69,21 @@ def _outcome(result: ToolResult) -> str:
     blocks = isinstance(result.arguments, dict) and any(
         result.arguments.get(name) for name in ("block", "wait")
     )
-    if blocks or words & {"wait", "sleep", "poll", "monitor"} or _runs(_WAITS, command, "wa", "sleep"):
+    if (
+        blocks
+        or words & {"wait", "sleep", "poll"}
+        or words == {"monitor"}
+        or _runs(_WAITS, command, "wa", "sleep")
+    ):
         # Waiting is the point only when nothing else went wrong.
         return FAILED if result.failed else WAITED
     if not result.failed:
         return OK
     said = result.output[:200].strip()
     if said in ("", "0") and result.exit_code in (1, 123, None) and _runs(_SEARCHES, command, ""):
+        return NOTHING_FOUND
+    quiet = not any(word in result.output[-EXAMINED_CHARS:].lower() for word in _TROUBLE)
+    if result.exit_code == 1 and quiet and "&&" not in command and _runs(_ENDS_IN_A_SEARCH, command, ""):
         return NOTHING_FOUND
     searches = words & {"search", "grep", "glob", "find"}
     return NOTHING_FOUND if searches and re.match(r"(?i)(no (match|result|file)|$)", said) else FAILED
@@ -104,4 +123,4 @@ def _without_noise(output: str) -> str:
         start = output.find("\n", EXAMINED_CHARS // 2, EXAMINED_CHARS) + 1 or EXAMINED_CHARS
         middle = output[start:-EXAMINED_CHARS].translate(_DIGITS)
         return _without_noise(output[:start]) + middle + _without_noise(output[-EXAMINED_CHARS:])
-    return re.sub(_NOISE, "", output) if len(output.translate(_DIGITS)) < len(output) else output
+    return re.sub(_NOISE, r"\1", output) if len(output.translate(_DIGITS)) < len(output) else output

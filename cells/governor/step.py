@@ -57,8 +57,11 @@ def _counted(state: State, event: ToolResult | ProviderError | Round, limits: Li
         thresholds["repeat"],
         thresholds["cycle"] * limits.cycle_length,
     )
+    polling = bool(state.attempts) and attempt.moved_on_from(state.attempts[-1])
     attempts = (*state.attempts, attempt)[-min(max(needed), MOST_ATTEMPTS) :]
     state = replace(state, attempts=attempts, tool_calls=state.tool_calls + 1)
+    if attempt.outcome == FAILED and polling:
+        return replace(state, errors=max(state.errors, 1), rounds=0, tool_errors=state.tool_errors + 1)
     if attempt.outcome == FAILED:
         return replace(state, errors=state.errors + 1, tool_errors=state.tool_errors + 1)
     if attempt.fingerprint in state.loop:

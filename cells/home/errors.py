@@ -45,6 +45,11 @@ class ServiceError(Refusal):
     """An MCP server, Delx or Nodecode's gateway failed or refused."""
 
 
+def explained(error: BaseException) -> str:
+    """One line for any failure, for where it must be shown or logged and never be fatal."""
+    return str(error) if isinstance(error, Refusal) else f"unexpected {type(error).__name__}: {error}"
+
+
 @contextmanager
 def storage_errors(doing: str, path: Path) -> Iterator[None]:
     """Turn an `OSError` into "cannot DOING PATH: cause"."""

@@ -35,13 +35,13 @@ def _claims(members: Members) -> dict[str, str]:
 
 
 def _claim(members: Members, root: Path) -> str:
-    """The folder's own name, unless another project that still exists has it."""
+    """The folder's own name, unless another project has had it."""
     roots = _claims(members)
     for name, claimed in roots.items():
         if claimed == str(root):
             return name
     plain = one_line(root.name.removesuffix(".git")) or "root"
-    taken = {name.casefold() for name, claimed in roots.items() if os.path.isdir(str(claimed))}
+    taken = {name.casefold() for name in roots}
     choices = (plain, one_line(f"{root.parent.name}-{plain}"), f"{plain}-{digest(str(root))[:6]}")
     name = next((choice for choice in choices if choice.casefold() not in taken), choices[-1])
     roots[name] = str(root)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cells.home.jsontext import dump_json
 from cells.home.text import one_line
 from cells.questions.items import ANSWERED, CANCELLED, EXPIRED, Item
 
@@ -31,7 +32,7 @@ def fill_block(due: Iterable[Item], budget: int) -> tuple[str, list[Item]]:
     room = budget - len(f"{BLOCK_HEADING}1000]")
     for item in due:
         part = outcome(item)
-        room -= len(part.encode(errors="replace")) + 2
+        room -= len(dump_json(part)) + 2  # as a hook writes it, escapes and all
         # Another program may have stored more than a block holds; that must not bar the way for ever.
         if room < 0 and (taken or budget < BLOCK_BYTES):
             break

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from cells.delx import MANUAL, Capsule, Delx, Origin
-from cells.delx.capsules import FIELDS, UNSENT
+from cells.delx.capsules import FIELDS
 from cells.delx.verbs import INTENTS
 from cells.home import Home
 from cells.home.projects import find_project
@@ -58,7 +58,7 @@ def capsule_options(verb: Callable[..., None]) -> Callable[..., None]:
 def status(home: Home, as_json: bool) -> None:
     """The mode, the endpoint, the agent, the session, and what to set next."""
     cell = Delx(home)
-    found, unsent = cell.status(), sum(kept.state == UNSENT for kept in cell.shelf.all()[0])
+    found, unsent = cell.status(), len(cell.unsent())
     mode = "hosted" if found.hosted else "local"
     if as_json:
         return say_json({"mode": mode, **asdict(found), "unsent": unsent, "next": found.next_step})
@@ -130,5 +130,4 @@ async def close(cell: Delx, rating: int | None, **fields: str) -> str:
 @answers
 async def send(cell: Delx) -> str:
     """Send the capsules that could not be sent, oldest first."""
-    unsent = [kept for kept in reversed(cell.shelf.all()[0]) if kept.state == UNSENT]
-    return "\n".join([await cell.send(kept) for kept in unsent]) or "Nothing is unsent."
+    return "\n".join([await cell.send(kept) for kept in cell.unsent()]) or "Nothing is unsent."

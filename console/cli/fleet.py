@@ -149,6 +149,10 @@ def add(
         Query(tool, watch=watch, **asked), **{name: value for name, value in own.items() if value is not None}
     )
     line = crontab_line(home, added.name, command)
+    if not (added.server or cell.settings.server_url):
+        warn("it has no server yet: add it again with --server, or set fleet-policy.server_url")
+    if added.token_file and not os.path.exists(added.token_file):
+        warn(f"the token file {added.token_file} does not exist yet")
     if variable := cell.token_variable(added):
         warn(
             f"cron will not have {variable}: set it at the top of the crontab, or add again with --token-file"

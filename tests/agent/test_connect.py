@@ -84,3 +84,16 @@ def test_one_file_that_cannot_be_parsed_stops_every_change(cli, home, settled_us
         True,
         before,
     )
+
+
+def test_what_was_added_to_the_toml_since_stays(cli, home, settled_user):
+    path, later = (
+        settled_user / ".codex/config.toml",
+        '\r\n# my note\r\n[projects."/x"]\r\ntrust_level = "trusted"\r\n',
+    )
+    path.write_bytes(b'model = "m"\r\n')
+    cli(home, "connect", "codex")
+    assert b"\n" not in path.read_bytes().replace(b"\r\n", b"")
+    path.write_bytes(path.read_bytes() + later.encode())
+    cli(home, "disconnect", "codex")
+    assert path.read_bytes() == f'model = "m"\r\n{later}'.encode()

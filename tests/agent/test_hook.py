@@ -74,7 +74,8 @@ def test_gemini_gets_the_packet_with_the_error_and_nothing_at_the_start(send):
     assert send("gemini/SessionStart") == {}
     reply = [send("gemini/AfterTool.read-error") for _ in range(3)][-1]
     assert reply["decision"] == "deny"
-    assert reply["reason"].startswith("File not found: /home/user/project/nope.txt\n\n[escalation governor")
+    assert reply["reason"].startswith("File not found: /home/user/project/nope.txt\nCould not read file")
+    assert "\n\n[escalation governor" in reply["reason"]
 
 
 def test_claude_counts_what_shows_only_in_the_batch_and_not_what_the_user_stopped(send, sample):

@@ -104,3 +104,21 @@ async def test_http_needs_the_token_and_a_known_host_and_origin(sample):
                 client, "nachos_memory_put", title="T", body="b"
             )
     assert (Sessions(sample).get("far").project, Sessions(sample).get("far").folder) == ("shop", "")
+
+
+async def test_over_http_two_unnamed_agents_do_not_share_answers_and_get_todays_manifest(sample):
+    with serving_app(http_app(sample)) as url:
+        Memory(sample).put("Since the start", "x")
+        bearer = {"authorization": f"Bearer {token_file(sample).read_text().strip()}"}
+        async with (
+            httpx2.AsyncClient(headers=bearer) as http,
+            Client(streamable_http_client(url, http_client=http)) as asker,
+            Client(streamable_http_client(url, http_client=http)) as other,
+        ):
+            assert "Since the start" in asker.instructions
+            await call(asker, "deferred_questions", question="When?")
+            Questions(sample).answer(8, "Friday")
+            assert ["Friday" in await call(client, "nachos_memory_recall") for client in (other, asker)] == [
+                False,
+                True,
+            ]

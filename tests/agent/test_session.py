@@ -3,7 +3,7 @@ import pytest
 from cells.agent import Session
 from cells.agent.tool_names import TOOL_NAMES
 from cells.agent.tools.toolbox import TOOLS
-from cells.delx import Delx
+from cells.delx import Capsule, Delx, Origin
 from cells.home import BadInput, NotFound
 from cells.home.faults import recent_faults
 from cells.nachos import Memory
@@ -93,9 +93,15 @@ def test_seal_on_compact_leaves_a_capsule_that_the_next_session_hears_of(open_se
     configure(sample, {"celldeck": {"seal_on_compact": True}})
     session = open_session()
     session.prompt("Migrate the orders")
+    Delx(sample, Origin("shop")).keep(Capsule("Earlier", "The schema", "The data", refuted="Triggers"))
     fail(session)
-    session.compacting()
-    assert "Bash(make)" in Delx(sample).shelf.last("shop").refuted
+    for _ in range(2):
+        session.compacting()
+    last = Delx(sample).shelf.last("shop")
+    assert (last.done.count("The schema"), last.refuted) == (
+        1,
+        "Triggers\nBash(make): failed (exit 2): Error: no rule",
+    )
     assert "left a capsule" in open_session("t").start()
 
 

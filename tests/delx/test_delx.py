@@ -107,6 +107,7 @@ FAILURES = {
     "redirect": ([Reply(b"", 307, {"location": "https://127.0.0.1:9/"})], "never followed"),
     "long wait": ([Reply(b"", 429, {"retry-after": "50"})], "try again in 50 s"),
     "not json": ([Reply(b"<html>")], "not valid JSON"),
+    "empty": ([{"result": {}}], "reply is empty"),
     "no result": ([{}], "no result"),
     "huge": ([Reply(b" " * 17_000_000)], "limit of 16 MB"),
     "slow": ([lambda: time.sleep(3) or {}], "no whole reply"),
@@ -193,3 +194,12 @@ async def test_registering_recovers_the_same_identity_and_keeps_the_token_out_of
         0o600,
     )
     assert "ag-8" in await delx.register(replace_identity=True)
+
+
+async def test_an_unsent_capsule_is_resumed_until_a_later_one_overtakes_it(delx, service):
+    service.scripted["leave_hive_note"] = [Reply({}, 503)]
+    with pytest.raises(Refusal):
+        await delx.seal(CAPSULE)
+    assert "not yet sent" in await delx.resume()
+    await delx.seal(CAPSULE._replace(goal="Later"))
+    assert (delx.unsent(), states(delx)) == ([], ["sent", "unsent"])

@@ -69,10 +69,11 @@ async def test_news_that_could_not_be_handed_over_is_not_marked(fleet, mailbox):
     ("answer", "cause"),
     [
         (RuntimeError("quota"), "quota"),
+        ("Error: not signed in", "not signed in"),
         ({"successful": False, "items": [{"id": "x"}]}, "says that it failed"),
         ("x" * 17_000_000, "limit of 16 MB"),
     ],
-    ids=["error", "unsuccessful", "huge"],
+    ids=["error", "text", "unsuccessful", "huge"],
 )
 async def test_a_failed_read_marks_nothing_and_shows_on_the_watch(fleet, home, mailbox, answer, cause):
     await fleet.news(MAIL)
@@ -143,5 +144,8 @@ async def test_each_token_goes_only_to_its_own_server(fleet, home, mailbox, monk
         fleet.add(Query("LIST_MAIL", watch="own"), server=other.url, token_file=str(tmp_path / "token"))
         for watch in (None, "bare", "own"):
             await fleet.news(Query("LIST_MAIL", watch=watch))
+        other.answer = {"error": "second-secret is not known"}
+        with pytest.raises(ServiceError, match=r"\*\*\* is not known"):
+            await fleet.news(Query("LIST_MAIL", watch="own"))
     assert (mailbox.tokens, other.tokens) == ({"Bearer first-secret"}, {"Bearer second-secret"})
     assert not any(b"-secret" in data for data in tree(home.root).values() if data)

@@ -63,6 +63,24 @@ CASES = {
     "a repeat that succeeds": ([ok("ls")] * 3, (3, "repeat")),
     "a repeat with noise": ([ok("make", output) for output in NOISY], (3, "repeat")),
     "polling that moves": ([ok("status", f"{n}% done, {n} of 90 files") for n in range(20)], None),
+    "polling that fails and moves": ([bad("checks", f"{n} pending", 8) for n in range(20)], None),
+    "counts that look like noise": (
+        [
+            ok("poll", text.format(n))
+            for text in ("{}00000000", "timesteps: {}", "remaining: {} seconds")
+            for n in (11, 14, 19)
+        ],
+        None,
+    ),
+    "wrapped searches": (
+        [
+            bad("git -C x grep a", ""),
+            bad("LC_ALL=C timeout 9 rg b", ""),
+            bad("echo ==; grep 'c|d' x", "=="),
+            bad("y"),
+        ],
+        None,
+    ),
     "waiting": ([ok("sleep 5 && status")] * 6 + [ok("sleep 5"), ok("status")] * 6, None),
     "a waiting tool": ([ToolResult("TaskOutput", {"id": 1, "block": True}, "running")] * 6, None),
     "a cycle": (LOOP * 3, (9, "cycle")),

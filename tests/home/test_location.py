@@ -68,3 +68,10 @@ def test_sessions_resolve_by_prefix_and_fall_silent(sample, clock):
         sessions.resolve("abc")
     assert len(list(sessions.path.iterdir())) == 3
     assert sessions.get("abc-1").activity(clock.now + 3600) == SILENT
+
+
+def test_a_name_is_not_passed_on_when_its_folder_is_gone(home, tmp_path):
+    assert [find_project(home, tmp_path / owner / "site", claim=True).name for owner in "ab"] == [
+        "site",
+        "b-site",
+    ]

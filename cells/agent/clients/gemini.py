@@ -10,7 +10,6 @@ from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 from cells.governor import Round, ToolResult
 from cells.governor.claude_output import text_of
 from cells.home.sessions import NEEDS_YOU
-from cells.home.text import clip
 
 if TYPE_CHECKING:
     from cells.agent.clients.setup import Commands, SettingsFile
@@ -27,20 +26,19 @@ EVENTS = (
     "AfterAgent",
     "SessionEnd",
 )
-ERROR_CHARS = 800
 
 
 def handle(call: Call) -> None:
     response = call.event.get("tool_response")
     response = response if isinstance(response, dict) else {"llmContent": response}
 
-    def with_the_error(text: str) -> None:
-        # Context is dropped from a result that has an error, so we restate the error with our text.
-        write({"decision": "deny", "reason": f"{clip(_error(response), ERROR_CHARS)}\n\n{text}"})
+    # Context is dropped from a result that has an error, so we restate the error with our text.
+    error = _error(response) if response.get("error") else ""
 
-    session = call.session(
-        "gemini", "gemini --resume", ("provider",), with_the_error if response.get("error") else None
-    )
+    def with_the_error(text: str) -> None:
+        write({"decision": "deny", "reason": f"{error}\n\n{text}"})
+
+    session = call.session("gemini", "gemini --resume", ("provider",), with_the_error if error else None)
     match call.name:
         case "SessionStart":
             session.start(speak=False)  # context here makes a resumed session lose its first prompt
@@ -68,7 +66,8 @@ def _is_our_server(call: Call) -> bool:
 
 def _error(response: dict[str, Any]) -> str:
     error = response["error"]
-    return str(error.get("message") or error) if isinstance(error, dict) else str(error)
+    message = str(error.get("message") or error) if isinstance(error, dict) else str(error)
+    return "\n".join(dict.fromkeys(filter(None, (message, text_of(response.get("llmContent"))))))
 
 
 def _result(call: Call, response: dict[str, Any]) -> ToolResult:

@@ -135,30 +135,40 @@ def _check_ours(server: Any, path: Path) -> None:
 
 
 def _edit_toml(data: bytes, path: Path, server: dict[str, Any] | None) -> bytes:
+    """Our tables go at the end, and come out line by line: tomlkit would take the comments after them along."""
     import tomllib
 
     import tomlkit
 
     text = decode(data, path)
-    bom, text = (BOM if text.startswith(BOM) else ""), text.removeprefix(BOM)
+    newline = "\r\n" if "\r\n" in text else "\n"
     try:
-        entry = tomllib.loads(text).get("mcp_servers", {}).get(SERVER)
-        document: Any = tomlkit.parse(text)
-        if server is None:
-            if not _is_ours(entry):
-                return data
-            del document["mcp_servers"][SERVER]
-            edited = tomlkit.dumps(document)
-            # The blank line that set our table apart goes with it.
-            edited = re.sub(r"(\r?\n)\s+\Z", r"\1", edited) if not text.endswith("\n\n") else edited
-        else:
+        expected = tomllib.loads(text.removeprefix(BOM))
+        entry = expected.setdefault("mcp_servers", {}).pop(SERVER, {})
+        if server:
             _check_ours(entry, path)
-            if entry and all(entry.get(name) == value for name, value in server.items()):
-                return data
-            servers = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
-            servers.setdefault(SERVER, {}).update(server)
-            edited = tomlkit.dumps(document)
-        tomllib.loads(edited)
-    except (ValueError, AttributeError, TypeError, tomlkit.exceptions.TOMLKitError) as error:
+        if entry == entry | server if server else not _is_ours(entry):
+            return data
+        edited = _without_our_tables(text)
+        if server:
+            expected["mcp_servers"][SERVER] = entry | server
+            tables = tomlkit.dumps({"mcp_servers": {SERVER: entry | server}}).replace("\n", newline)
+            edited += ("" if not edited else newline if edited.endswith("\n") else newline * 2) + tables
+        if {"mcp_servers": {}} | tomllib.loads(edited.removeprefix(BOM)) != expected:
+            raise ValueError(f"give mcp_servers.{SERVER} a table of its own")
+    except (ValueError, AttributeError, TypeError) as error:
         raise BadConfig(f"{path} cannot be edited as TOML: {error}") from None
-    return (bom + edited).encode()
+    return edited.encode()
+
+
+def _without_our_tables(text: str) -> str:
+    kept: list[str] = []
+    ours = False
+    for line in text.splitlines(keepends=True):
+        if re.match(r"\s*\[+[\w\"' .-]+.*\]", line):
+            ours = re.match(rf"\s*\[mcp_servers\.{SERVER}[].]", line) is not None
+            if ours and kept and not kept[-1].strip():
+                kept.pop()  # the blank line that set it apart
+        if not ours or line.lstrip()[:1] in ("", "#"):
+            kept.append(line)
+    return "".join(kept)

@@ -113,14 +113,12 @@ class FleetPane(Pane[dict[str, Watch]]):
         async def offers() -> list[Offer]:
             from cells.fleet.server import changes_things
 
-            return [
-                Offer(
-                    tool.name,
-                    f"{one_line(tool.description or '', 160)} ({', '.join(tool.input_schema.get('properties') or ())})",
-                    changes_things(tool),
-                )
-                for tool in await self.fleet.server(Watch("")).tools()
-            ]
+            found = []
+            for tool in await self.fleet.server(Watch("")).tools():
+                takes = ", ".join(tool.input_schema.get("properties") or ()) or "no arguments"
+                about = f"{one_line(tool.description or tool.name, 160)} · takes {takes}"
+                found.append(Offer(tool.name, about, changes_things(tool)))
+            return found
 
         def draw(offer: Offer) -> Line:
             return [Span(offer.name, flex=1), Span("not read-only" if offer.changes_things else "", "warn")]
