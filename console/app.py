@@ -29,8 +29,7 @@ NODECODE_SECONDS = 3
 
 class Celldeck(Shell):
     def __init__(self, home: Home, only: str | None = None, banner: str = ""):
-        super().__init__(home)
-        self.workspace = Workspace(home)
+        super().__init__(Workspace(home))
         panes = [
             kind(self.workspace, f"F{n}") for n, kind in enumerate(PANES, 1) if only in (None, kind.NAME)
         ]
@@ -84,8 +83,7 @@ class Celldeck(Shell):
     def _route(self, changed: set[Path]) -> None:
         settings_changed = self.home.config in changed
         for pane in self.deck.panes:
-            if settings_changed or changed.intersection(self._sources.get(pane, ())):
-                pane.reload()
+            pane.reload(None if settings_changed else changed.intersection(self._sources.get(pane, ())))
         if settings_changed:
             self.reload_settings()
         if fault_log(self.home).path in changed:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from cells.delx import CapsuleSettings, DelxSettings
 from cells.fleet import FleetDeadline, FleetSettings
 from cells.governor import CycleSettings, GovernorSettings
-from cells.home import BadConfig, Home, NotFound, Refusal
+from cells.home import BadConfig, BadInput, Home, NotFound, Refusal
 from cells.home.jsontext import parse_json
 from cells.home.notices import NoticeSettings
-from cells.home.settings import Settings, read_config, validate
+from cells.home.settings import Settings, load_settings, read_config, validate
 from cells.nachos import NachosSettings, RankerSettings
 from cells.nodecode import CELL_NAMES, Gateway
 from cells.questions import QuestionSettings
@@ -66,7 +66,15 @@ class Member(NamedTuple):
                 value = parse_json(value, self.path)
         if value in (None, ""):
             return None
-        validate(self.group, {self.name: value})
+        try:
+            validate(self.group, {self.name: value})
+        except BadConfig as wrong:  # the file is not at fault
+            raise BadInput(str(wrong).removeprefix("config.jsonc: ")) from None
+        if self.group is ConsoleSettings:
+            from console.settings_check import console_problems
+
+            if problems := console_problems(ConsoleSettings(**{self.name: value})):
+                raise BadInput(problems[0])
         return value
 
 
@@ -99,8 +107,11 @@ def change_setting(home: Home, path: str, text: str) -> Member:
     from cells.home.jsonc import edit_config
 
     if path.startswith("celldeck.keys."):
-        edit_config(home, {("celldeck", "keys", path.removeprefix("celldeck.keys.")): text.strip() or None})
-        return MEMBERS["celldeck.keys"]
+        keys, action = MEMBERS["celldeck.keys"], path.removeprefix("celldeck.keys.")
+        if text.strip():
+            keys.read(as_typed(load_settings(home, ConsoleSettings).keys | {action: text.strip()}))
+        edit_config(home, {("celldeck", "keys", action): text.strip() or None})
+        return keys
     member = find_member(path)
     value, section = member.read(text), member.group.section
     if member.secret and value == HIDDEN:

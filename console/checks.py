@@ -25,6 +25,7 @@ from cells.nachos.hazards import nodecode_would_drop
 from cells.nodecode import Gateway
 from cells.questions import Questions
 from console.catalog import GROUPS, MEMBERS, did_you_mean
+from console.settings import ConsoleSettings
 from console.terminal import tmux
 
 
@@ -38,17 +39,20 @@ Findings = Iterator[Finding]
 
 
 def examine(home: Home) -> Iterator[tuple[str, Finding]]:
+    said = set()  # one broken file stops several checks
     for name, check in CHECKS.items():
         try:
             for finding in check(home):
+                said.add(finding.text)
                 yield name, finding
         except Disabled:
             yield name, Finding("ok", "turned off")
         except Refusal as refusal:
-            yield (
-                name,
-                Finding("fail", str(refusal), "Mend what it names; until then celldeck leaves it alone."),
+            failure = Finding(
+                "fail", str(refusal), "Mend what it names; until then celldeck leaves it alone."
             )
+            yield name, Finding("warn", "stopped by the failure above") if failure.text in said else failure
+            said.add(failure.text)
 
 
 def _home(home: Home) -> Findings:
@@ -87,7 +91,13 @@ def _config(home: Home) -> Findings:
     config, findings = read_config(home), []
     for group in GROUPS:
         try:
-            load_settings(home, group)
+            if isinstance(settings := load_settings(home, group), ConsoleSettings) and settings != group():
+                from console.settings_check import console_problems
+
+                findings += [
+                    Finding("fail", text, "Until then, the default applies.")
+                    for text in console_problems(settings)
+                ]
         except Refusal as refusal:
             findings.append(
                 Finding("fail", str(refusal), "celldeck config set PATH VALUE, or edit the file.")

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
-from cells.home import BadInput, Refusal
-from cells.home.disk import decode
+from cells.home import Refusal
+from cells.home.disk import decode, read_bytes
 from cells.home.errors import storage_errors
 from cells.nachos import Note
 
@@ -15,17 +16,31 @@ from cells.nachos import Note
 def run_editor(text: str) -> str:
     """What the operator made of the text. Takes over the terminal until the editor exits."""
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    with tempfile.TemporaryDirectory(prefix="celldeck-") as folder:
-        path = Path(folder, "entry.md")
+    path = draft_file(text)
+    # Ctrl+C is for the editor. A handler, unlike ignoring the signal, is not inherited.
+    handler = signal.signal(signal.SIGINT, lambda number, frame: None)
+    try:
         with storage_errors(f"run {command} on", path):
-            path.write_text(text, "utf-8")
-            try:
-                status = subprocess.call([*shlex.split(command), str(path)])
-            except ValueError as error:
-                raise BadInput(f"EDITOR cannot be read as a command: {error}") from None
-            if status:
+            if status := subprocess.call([*shlex.split(command), str(path)]):
                 raise Refusal(f"{command} exited with status {status}, so nothing was saved")
-            return decode(path.read_bytes(), "the edited entry")
+            edited = decode(path.read_bytes(), "the edited entry")
+    except (Refusal, ValueError) as error:
+        if read_bytes(path) in (None, text.encode()):
+            path.unlink(missing_ok=True)
+            raise Refusal(str(error)) from None
+        raise Refusal(f"{error}; the draft is in {path}") from None
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    path.unlink()
+    return edited
+
+
+def draft_file(text: str) -> Path:
+    with storage_errors("write in", Path(tempfile.gettempdir())):
+        descriptor, path = tempfile.mkstemp(".md", "celldeck-draft-")
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+    return Path(path)
 
 
 def read_note(text: str, base: Note) -> Note:

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from rich.text import Text
+from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from cells.home import Home, Refusal
+from cells.home import Refusal
 from cells.home.notices import NoticeSettings
 from cells.home.settings import load_settings
 from cells.home.text import harmless
@@ -20,10 +22,12 @@ from console.screens.confirm import Confirm
 from console.screens.deck import Deck
 from console.screens.help import bindings_of, help_screen
 from console.settings import ConsoleSettings
+from console.settings_check import console_problems
 from console.styles import STYLESHEETS, THEMES
 from console.widgets.editor import Editor
 from console.widgets.key_bar import key_name
 from console.work import in_worker
+from console.workspace import Workspace
 
 
 class Shell(App[None]):
@@ -33,9 +37,9 @@ class Shell(App[None]):
 
     deck: Deck
 
-    def __init__(self, home: Home):
+    def __init__(self, workspace: Workspace):
         super().__init__()
-        self.home = home
+        self.workspace, self.home = workspace, workspace.home
         self.animation_level = "none"
         self._settings, self._alerts = ConsoleSettings(), True
         for theme in THEMES:
@@ -72,6 +76,14 @@ class Shell(App[None]):
         in_worker(self, lambda: terminal.tmux("load-buffer", "-w", "-", input=text))
         self.deck.active.flash("Copied")
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if self._notifications:
+                self.clear_notifications()  # the operator has moved on
+            if self.deck.active.guard.drops_as_text(event.character if event.is_printable else None):
+                return
+        await super().on_event(event)
+
     async def run_action(
         self,
         action: "str | ActionParseResult",
@@ -96,14 +108,14 @@ class Shell(App[None]):
         active = self.deck.active
         owners += [(active, Pane, ""), (self.deck, Deck, ""), (active.rows, type(active.rows), "")]
         for node, owner, prefix in owners if screen is self.deck else ():
-            for binding in bindings_of(owner, self._settings.keys):
+            for binding in bindings_of(owner, self.workspace.keymap):
                 hint = f"{key_name(binding)}   {binding.id}"
                 yield SystemCommand(
                     prefix + binding.tooltip, hint, partial(self._run_in, node, binding.action)
                 )
 
     def action_help(self) -> None:
-        self.push_screen(help_screen(self.deck.active, Deck, self._settings.keys))
+        self.push_screen(help_screen(self.deck.active, Deck, self.workspace.keymap))
 
     def action_settings(self) -> None:
         from console.screens.settings import SettingsScreen
@@ -116,12 +128,21 @@ class Shell(App[None]):
         else:
             self.exit()
 
+    async def action_help_quit(self) -> None:  # type: ignore[override]
+        await self.action_quit()
+
     def on_pane_changed(self) -> None:
         counts = " · ".join(pane.badge for pane in self.deck.panes if pane.badge)
         self._tell_terminal(terminal.title_sequence(f"{counts} · celldeck" if counts else "celldeck"))
 
     def on_pane_alert(self, alert: Pane.Alert) -> None:
         self._tell_terminal(f"\a{terminal.notice_sequence(alert.text)}")
+
+    def _fatal_error(self) -> None:
+        # Textual's own report prints every local variable, and one of them could be a token.
+        import traceback
+
+        self.panic(Text(harmless(traceback.format_exc())))
 
     def _tell_terminal(self, sequence: str) -> None:
         if self._alerts and self._driver:
@@ -138,12 +159,21 @@ class Shell(App[None]):
 
     def _apply_settings(self, settings: tuple[ConsoleSettings, bool]) -> None:
         before, (self._settings, self._alerts) = self._settings, settings
-        if self._settings.keys != before.keys:
-            self.set_keymap(self._settings.keys)
-        if self._settings.theme not in self.available_themes:
-            self.notify(f"celldeck.theme: there is no theme {self._settings.theme}", severity="warning")
-        elif self._settings.theme != before.theme or not self.is_running:
-            self.theme = self._settings.theme
+        if self._settings == before and self.is_running:
+            return
+        problems = console_problems(self._settings)
+        for problem in problems:
+            self.notify(problem, severity="warning")
+        # Keys that clash could cancel a question where the operator meant to move.
+        keymap = (
+            {} if any(problem.startswith("celldeck.keys") for problem in problems) else self._settings.keys
+        )
+        if keymap != self.workspace.keymap:
+            self.workspace.keymap = keymap
+            self.set_keymap(keymap)
+        self.theme = (
+            self._settings.theme if self._settings.theme in self.available_themes else ConsoleSettings.theme
+        )
 
     def _settings_refused(self, refusal: Refusal) -> None:
         if not any(str(pane.problem) == str(refusal) for pane in self.deck.panes):

@@ -23,6 +23,7 @@ class Workspace:
     def __init__(self, home: Home):
         self.home = home
         self.nodecode = Nodecode()
+        self.keymap: dict[str, str] = {}
         self._sessions = Sessions(home)
         self._reading = threading.Lock()
         self.sessions_path = self._sessions.path

@@ -31,7 +31,6 @@ class State:
     # The trip, while there is one.
     signal: str = ""
     reason: str = ""
-    tripped_at: int = 0
     loop: tuple[str, ...] = ()  # fingerprints of the calls that tripped it, which cannot clear it
     told: bool = False  # whether a tool result of this round has carried the packet
 

@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
     reminder: bool = False
 
 
-def step(state: State, event: Event, limits: Limits, now: int = 0) -> Verdict:
+def step(state: State, event: Event, limits: Limits) -> Verdict:
     if isinstance(event, Prompt):
         return Verdict(replace(started_again(state), goal=state.goal or excerpt(event.text, GOAL_CHARS)))
     if isinstance(event, ToolResult) and event.stopped:
@@ -31,7 +31,7 @@ def step(state: State, event: Event, limits: Limits, now: int = 0) -> Verdict:
     after = _counted(state, event, limits)
     change = RECOVERED if state.tripped and not after.tripped else ""
     if not (after.tripped or change):
-        after = _tested(after, limits, now)
+        after = _tested(after, limits)
         change = TRIPPED if after.tripped else ""
     if not after.tripped or isinstance(event, ProviderError):
         return Verdict(after, change)
@@ -70,12 +70,10 @@ def _counted(state: State, event: ToolResult | ProviderError | Round, limits: Li
 
 
 def _progressed(state: State) -> State:
-    return replace(
-        state, errors=0, provider_errors=0, rounds=0, signal="", reason="", tripped_at=0, loop=(), told=False
-    )
+    return replace(state, errors=0, provider_errors=0, rounds=0, signal="", reason="", loop=(), told=False)
 
 
-def _tested(state: State, limits: Limits, now: int) -> State:
+def _tested(state: State, limits: Limits) -> State:
     counters = state.counters(limits.cycle_length)
     for signal, threshold in limits.thresholds.items():
         # One call is not yet a repeat, whatever the threshold says.
@@ -90,7 +88,5 @@ def _tested(state: State, limits: Limits, now: int) -> State:
             }[signal]
             loop = tuple(attempt.fingerprint for attempt in state.attempts[-length:]) if length else ()
             escalations = state.escalations + 1
-            return replace(
-                state, signal=signal, reason=reason, tripped_at=now, loop=loop, escalations=escalations
-            )
+            return replace(state, signal=signal, reason=reason, loop=loop, escalations=escalations)
     return state

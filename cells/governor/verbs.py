@@ -61,7 +61,7 @@ class Governor:
         def decide(state: State) -> Verdict:
             nonlocal before
             before = state
-            verdict = step(replace(state, unfed=tuple(unfed)), event, limits, int(now))
+            verdict = step(replace(state, unfed=tuple(unfed)), event, limits)
             told = verdict.state.told and (can_speak or state.told)
             return verdict._replace(state=replace(verdict.state, told=told))
 

@@ -52,9 +52,17 @@ class Markdown:
     def entries(self) -> list[Entry]:
         return list(itertools.compress(self.blocks, self.column("is_entry")))  # type: ignore[arg-type]
 
+    def titled(self, key: str) -> list[Entry]:
+        return [
+            block for index in self.positions("slug", key) if isinstance(block := self.blocks[index], Entry)
+        ]
+
     def key_after(self, entry: Entry) -> str:
-        following = self.blocks[self.blocks.index(entry) + 1 :][:1]
-        return next((block.slug for block in following if isinstance(block, Entry)), "")
+        """The next entry's key, then a space and how many of that title stand above it once `entry` is gone."""
+        for block in self.blocks[self.blocks.index(entry) + 1 :][:1]:
+            if isinstance(block, Entry):
+                return f"{block.slug} {[twin for twin in self.titled(block.slug) if twin is not entry].index(block)}"
+        return ""
 
     def revised(self, data: bytes, name: object) -> "Markdown":
         """The document for new bytes. Raises `DamagedFile`, with `name`, when they are not UTF-8."""

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from cells.home import Home, Refusal
@@ -21,6 +22,7 @@ from cells.home.text import digest
 from cells.nachos.document import Markdown
 from cells.nachos.entries import Entry, Note
 from cells.nachos.keys import slug
+from cells.nachos.shelf import Shelf, last_of
 
 US, OTHER = "celldeck", "other"
 KEPT_BYTES = 32 * MEGABYTE
@@ -33,21 +35,41 @@ FLAGGED_FOR = 86400
 class Version:
     """An entry as it was until `at`, when `by` replaced or removed it."""
 
-    title: str = ""
     category: str = ""
-    body: str = ""
+    source: str = ""  # as it stood in the file
     at: int = 0
     by: str = US
-    successor: str = ""  # the key that it has had since, if it was renamed
-    before: str = ""  # the key of the entry that followed it, so that it can go back in its place
+    successor: str = ""  # the key of what took its place
+    before: str = ""  # names the entry that followed it, so that it can go back in its place
+    twins: int = 0  # how many others had its title
+    nth: int = 0  # how many of those stood above it
+
+    @cached_property
+    def note(self) -> Note:
+        return Entry(self.source.encode(errors="replace"), self.category, False).note
 
     @property
-    def note(self) -> Note:
-        return Note(self.title, self.category, self.body)
+    def title(self) -> str:
+        return self.note.title
+
+    @property
+    def body(self) -> str:
+        return self.note.body
 
     @property
     def key(self) -> str:
         return slug(self.title)
+
+
+def heir_of(version: Version, shelf: Shelf, key: str = "") -> Entry | None:
+    """The entry that restoring the version would replace. None when it would be added."""
+    twins = shelf.titled(version.title)
+    if len(twins) > version.twins:
+        heir = twins[version.nth]
+        # One that was removed comes back beside a namesake in another category, not over it.
+        return heir if version.successor or heir.category == version.category else None
+    renamed = version.successor not in ("", version.key)
+    return last_of(shelf.titled(version.successor), shelf.titled(key) if key else []) if renamed else None
 
 
 class History:
@@ -90,14 +112,31 @@ class History:
         if last_seen != document.data:
             with suppress(Refusal):  # a damaged copy tells nothing
                 earlier = document.revised(last_seen, "")
-                self.keep(folder, earlier.entries_missing_from(document), OTHER)
+                self.keep(folder, earlier, earlier.entries_missing_from(document), OTHER)
             self.remember(folder, document)
 
-    def keep(self, folder: Path, lost: list[Entry], by: str, successor: str = "", before: str = "") -> None:
+    def keep(
+        self,
+        folder: Path,
+        document: Markdown,
+        lost: list[Entry],
+        by: str,
+        successor: str = "",
+        before: str = "",
+    ) -> None:
         now, size = int(self._home.clock()), 0
         batch: list[Version] = []
+        namesakes: dict[str, list[Entry]] = {}
+        for entry in (
+            document.entries if len(lost) > 1 else [e for one in lost for e in document.titled(one.slug)]
+        ):
+            namesakes.setdefault(entry.slug, []).append(entry)
+        places = {entry: place for group in namesakes.values() for place, entry in enumerate(group)}
         for entry in lost:
-            batch.append(Version(entry.title, entry.category, entry.body, now, by, successor, before))
+            twins = len(namesakes[entry.slug]) - 1
+            batch.append(
+                Version(entry.category, entry.raw.decode(), now, by, successor, before, twins, places[entry])
+            )
             size += len(entry.raw)
             if size > BATCH_BYTES or entry is lost[-1]:
                 content = {"version": FORMAT_VERSION, "versions": [asdict(version) for version in batch]}

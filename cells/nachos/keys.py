@@ -25,7 +25,7 @@ def slug(title: str) -> str:
     if folded.replace(" ", "").isalnum() and folded.isascii():
         return "-".join(folded.split())
     words = [word for word in _BREAKS.split(re.sub("['‘’]", "", folded)) if word]
-    key = "-".join(words) or "-".join(folded.split())
+    key = re.sub("-?([/&|])-?", r"\1", "-".join(words)) or "-".join(folded.split())
     return key if key.isascii() else re.sub(f"(?<=[{CJK}])-|-(?=[{CJK}])", "", key)
 
 

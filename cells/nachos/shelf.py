@@ -34,8 +34,7 @@ class Shelf:
         return self._twin_keys.get(entry) or entry.slug
 
     def titled(self, title: str) -> list[Entry]:
-        blocks = (self.document.blocks[index] for index in self.document.positions("slug", slug(title)))
-        return [block for block in blocks if isinstance(block, Entry) and self.reaches(block.category)]
+        return [entry for entry in self.document.titled(slug(title)) if self.reaches(entry.category)]
 
     def find(self, key: str) -> Entry:
         """By title, by key, or by Nodecode's key when only one entry has it."""

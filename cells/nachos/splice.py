@@ -9,13 +9,21 @@ from cells.nachos.fences import shield
 from cells.nachos.keys import fold
 
 
-def spliced(document: Markdown, old: Entry | None, new: Note | None, before: str = "") -> Markdown:
-    """Replace, remove or add an entry. An added one goes before the entry with the key `before`, if any."""
+def spliced(
+    document: Markdown, old: Entry | None, new: Note | None, before: str = "", source: bytes = b""
+) -> Markdown:
+    """Replace, remove or add an entry. An added one goes in front of `before`, from `key_after`.
+
+    With `source`, those bytes are written for `new`.
+    """
     if old and new and fold(old.category) == fold(new.category):
-        result = _replace(document, old, _rewritten(old, new, _newline(document)))
+        ended = (
+            source if source.endswith(b"\n") or old is document.blocks[-1] else source + _newline(document)
+        )
+        result = _replace(document, old, ended if source else _rewritten(old, new, _newline(document)))
     else:
         result = _replace(document, old, b"") if old else document
-        result = _insert(result, new, before) if new else result
+        result = _insert(result, new, before, source) if new else result
     # A fence that somebody left open would pair with one of ours, and swallow the entries between.
     lost = [entry for entry in document.entries_missing_from(result) if not old or entry.note != old.note]
     gained = [(entry.title, entry.body) for entry in result.entries_missing_from(document)]
@@ -46,25 +54,36 @@ def _rewritten(old: Entry, new: Note, newline: bytes) -> bytes:
         return heading + (newline if line_break else b"") + rest
     if not old.body:
         return heading + newline + _body(new, newline) + newline + rest
-    leading = re.match(rb"(?:[ \t\r]*\n)*", rest)
+    body = _body(new, newline)
+    # A body is read trimmed, so the indent of a first line that stays is the file's to keep.
+    same_start = old.body.partition("\n")[0] == new.body.partition("\n")[0] and not body.startswith(
+        (b" ", b"`", b"~")
+    )
+    leading = re.match(rb"\s*" if same_start else rb"(?:[ \t\r]*\n)*", rest)
     trailing = rest[len(rest.rstrip()) :].lstrip(b" \t")
-    return heading + newline + (leading[0] if leading else b"") + _body(new, newline) + trailing
+    return heading + newline + (leading[0] if leading else b"") + body + trailing
 
 
-def _insert(document: Markdown, note: Note, before: str) -> Markdown:
+def _insert(document: Markdown, note: Note, before: str, source: bytes) -> Markdown:
     newline, blocks, wanted = _newline(document), document.blocks, fold(note.category)
     categories = document.column("category")
     spellings = {category for category in set(categories) if fold(category) == wanted}
     last = max((len(blocks) - 1 - categories[::-1].index(spelling) for spelling in spellings), default=0)
-    raw = f"## {note.title}".encode() + newline + (_body(note, newline) + newline if note.body else b"")
+    raw = source or f"## {note.title}".encode() + newline + (
+        _body(note, newline) + newline if note.body else b""
+    )
     if not last:
         raw = f"# {note.category}".encode() + newline * 2 + raw
-    followers = document.positions("slug", before) if before else ()
+    key, _, nth = before.partition(" ")
+    followers = document.positions("slug", key)[int(nth) :] if nth.isdecimal() else ()
     index = next((i for i in followers if categories[i] in spellings), last + 1 if last else len(blocks))
     above = blocks[index - 1].raw[-4:].replace(b"\r", b"")
     gap = 0 if not above or above.endswith(b"\n\n") else 1 if above.endswith(b"\n") else 2
+    follows = index < len(blocks)
+    if source and last:  # it brings its own spacing
+        gap, follows = max(gap - 1, 0), follows and not source.endswith(b"\n")
     at = document.starts[index]
-    return _patch(document, at, at, newline * gap + raw + (newline if index < len(blocks) else b""))
+    return _patch(document, at, at, newline * gap + raw + newline * follows)
 
 
 def _patch(document: Markdown, start: int, end: int, raw: bytes) -> Markdown:

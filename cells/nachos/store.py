@@ -18,12 +18,13 @@ from cells.nachos.splice import spliced
 class Splice(NamedTuple):
     """A decision: put `new` in the place of `old`. Either may be None.
 
-    `before` is the key of the entry that `new` goes in front of; afterwards, the one that followed `old`.
+    `before` names the entry that `new` goes in front of; afterwards, the one that followed `old`.
     """
 
     old: Entry | None
     new: Note | None
     before: str = ""
+    source: bytes = b""  # the very bytes for `new`, when it is put back
 
 
 class Store:
@@ -60,7 +61,7 @@ class Store:
             if (old := splice.old) and old.note != splice.new:
                 successor = slug(splice.new.title) if splice.new else ""
                 splice = splice._replace(before=document.key_after(old))
-                self.history.keep(folder, [old], US, successor, splice.before)
+                self.history.keep(folder, document, [old], US, successor, splice.before)
             made.append((splice, result))
             on_disk = self._document = result
             return (None if result is document else result.data), splice

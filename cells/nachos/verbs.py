@@ -11,7 +11,7 @@ from cells.home.documents import Document, revive
 from cells.home.settings import active_settings, load_settings
 from cells.nachos.document import Markdown
 from cells.nachos.entries import GENERAL, PROJECT_PREFIX, Entry, Note, checked_note
-from cells.nachos.history import Version
+from cells.nachos.history import Version, heir_of
 from cells.nachos.keys import fold, nodecode_key, slug
 from cells.nachos.manifest import manifest
 from cells.nachos.merge import EditConflict, merged
@@ -118,7 +118,7 @@ class Memory:
     def remove(self, key: str) -> Splice:
         return self._store.change(lambda document: Splice(Shelf(document, self.project).find(key), None))
 
-    def edit(self, base: Note | None, draft: Note | None, before: str = "") -> Splice:
+    def edit(self, base: Note | None, draft: Note | None) -> Splice:
         """Save a draft of the entry that was `base` when the edit began. No base creates; no draft deletes.
 
         What changed on disk meanwhile is merged in. Where that overlaps, raises `EditConflict`.
@@ -141,13 +141,21 @@ class Memory:
                 taken := Shelf(document, None).titled(new.title)
             ):
                 raise Conflict(f"{taken[0].category} has an entry {taken[0].title!r}: choose another title")
-            return Splice(old, checked_note(new.title, new.category, new.body), before)
+            return Splice(old, checked_note(new.title, new.category, new.body))
 
         return self._store.change(decide)
 
     def undo(self, change: Splice) -> Splice:
-        """Take back what `put`, `remove`, `edit` or `restore` did, keeping what has changed since."""
-        return self.edit(change.new, change.old.note if change.old else None, change.before)
+        """Take back what `put`, `remove`, `edit` or `restore` did, byte for byte."""
+        was = change.old
+
+        def decide(document: Markdown) -> Splice:
+            now = Shelf(document, self.project).successor(change.new) if change.new else None
+            if (now.note if now else None) != change.new:
+                raise Conflict("the entry has changed since: its history has every version")
+            return Splice(now, was.note if was else None, change.before, was.raw if was else b"")
+
+        return self._store.change(decide)
 
     def history(self, key: str | None = None) -> list[Version]:
         """Earlier versions, latest first: all, or one entry's, through its renames and after its removal."""
@@ -180,13 +188,11 @@ class Memory:
         return self.restore_version(versions[number - 1], key)
 
     def restore_version(self, version: Version, key: str) -> Splice:
+        """`key` names what the entry is called now."""
+
         def decide(document: Markdown) -> Splice:
-            shelf = Shelf(document, self.project)
-            twins = shelf.titled(version.title)
-            alike = [entry for entry in twins if entry.category == version.category]
-            # A removed version comes back beside a namesake in another category, not over it.
-            heirs = twins or shelf.titled(key) if version.successor else []
-            return Splice(last_of(alike, heirs), version.note, version.before)
+            heir = heir_of(version, Shelf(document, self.project), key)
+            return Splice(heir, version.note, version.before, version.source.encode())
 
         return self._store.change(decide)
 

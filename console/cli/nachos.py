@@ -1,6 +1,5 @@
 """`celldeck nachos`."""
 
-import os
 import sys
 from dataclasses import asdict
 from typing import Any
@@ -155,7 +154,7 @@ def put(
 @pass_home
 def edit(home: Home, key: str) -> None:
     """Edit an entry in $EDITOR."""
-    from console.external_editor import read_note, run_editor
+    from console.external_editor import draft_file, read_note, run_editor
 
     memory = Memory(home)
     opened = memory.recall(key).note
@@ -171,7 +170,7 @@ def edit(home: Home, key: str) -> None:
             if not (
                 sys.stdin.isatty() and click.confirm(f"{one_line(str(refusal))}. Edit again?", True, err=True)
             ):
-                raise Refusal(f"{refusal}; the draft is in {_keep(draft)}") from None
+                raise Refusal(f"{refusal}; the draft is in {draft_file(draft.markdown())}") from None
             draft = read_note(run_editor(draft.markdown()), draft)
     say("Nothing changed.")
 
@@ -259,12 +258,3 @@ def _say_written(memory: Memory, title: str, as_json: bool, done: str) -> None:
     if as_json:
         return say_json(_members(shelf, entry))
     say(f"{done} {shelf.key(entry)} in {entry.category}.")
-
-
-def _keep(draft: Note) -> str:
-    import tempfile
-
-    descriptor, path = tempfile.mkstemp(".md", "celldeck-draft-")
-    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-        file.write(draft.markdown())
-    return path

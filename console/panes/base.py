@@ -16,6 +16,7 @@ from textual.widget import Widget
 from cells.home import Disabled, Refusal
 from cells.home.text import harmless, one_line
 from console.keys import key
+from console.panes.guard import KeyGuard
 from console.widgets.editor import Editor
 from console.widgets.filter_box import FilterBox
 from console.widgets.lines import Span
@@ -37,6 +38,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]  # a few lines for the help
     WRITES: ClassVar[Collection[str]] = ()  # the actions that --read-only turns off
+    GUARDED: ClassVar[Collection[str]] = ()  # those that are off for a moment after `guard.pause()`
 
     BINDINGS = [
         key("slash", "pane.filter", "Filter", "Show only the rows that hold some words"),
@@ -70,10 +72,13 @@ class Pane(Vertical, Generic[S], can_focus=False):
         self.editor: Editor | None = None
         self.detail = TextView(classes="detail")
         self.loaded_once = asyncio.Event()
+        self.guard = KeyGuard(self, self.guard_changed)
         self._hotkey = hotkey
         self._notice = TextView(classes="notice")
         self._filter_box: FilterBox | None = None
-        self._loading = self._stale = False
+        self.changed: set[Path | None] = set()  # what the running load is for; None stands for anything
+        self._due: set[Path | None] = set()
+        self._loading = False
         self._calls: set[Cancellable[Any]] = set()
         self._flash_timer: Timer | None = None
         self._shown_title = ""
@@ -112,19 +117,24 @@ class Pane(Vertical, Generic[S], can_focus=False):
 
     def is_paused(self, action: str) -> bool:
         """Whether the action is off for a moment. The footer strikes it through."""
-        return False
+        return self.guard.paused and action.partition("(")[0] in self.GUARDED
 
     def swallows(self, action: str) -> bool:
-        """Called on each key: whether to drop it without a word."""
-        return False
+        """Called on each key: whether to drop it, which starts the wait again."""
+        if paused := self.is_paused(action):
+            self.guard.pause()
+        return paused
+
+    def guard_changed(self) -> None:
+        self.refresh_bindings()
 
     # What a pane calls.
 
-    def reload(self) -> None:
-        if self._loading:
-            self._stale = True
-        else:
-            self._loading, self._stale = True, False
+    def reload(self, changed: Collection[Path] | None = None) -> None:
+        """`changed` are the only sources that need another look, when that is known."""
+        self._due |= {None} if changed is None else set(changed)
+        if not self._loading and self._due:
+            self._loading, self.changed, self._due = True, self._due, set()
             in_worker(self, self.load, self._loaded, self._load_refused)
 
     def perform(
@@ -288,8 +298,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
             self._notice.show(
                 [Span(str(problem), "dim") if off else Span(f"✗ {self.shorten(str(problem))}", "bad")]
             )
-        if self._stale:
-            self.reload()
+        self.reload(())
 
     def shorten(self, message: str) -> str:
         """The header names the home, so a message need only name the file within it."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Container
 from textual.screen import Screen
 
@@ -30,6 +31,11 @@ class Deck(Screen[None], inherit_bindings=False):
                 f"f{n},alt+{n}", f"deck.{name}", f"Go to {name.title()}", show=False, action=f"pane('{name}')"
             )
             for n, name in enumerate(PANE_KEYS, 1)
+        ),
+        # Textual reads Alt and a digit as the character that a Mac keyboard would make of it.
+        *(
+            Binding(sign, f"pane('{name}')", show=False, priority=True)
+            for sign, name in zip("¡™£¢∞", PANE_KEYS, strict=True)
         ),
         key("tab", "deck.next_pane", "Next pane", show=False, action="cycle(1)"),
         key("shift+tab", "deck.previous_pane", "Previous pane", show=False, action="cycle(-1)"),

@@ -41,6 +41,7 @@ class Editor(Vertical):
     BINDINGS = [
         Binding("ctrl+s", "submit", "Save", id="editor.save", tooltip="Save or send the draft"),
         Binding("escape", "leave", "Leave", id="editor.leave", tooltip="Leave the draft, asking first"),
+        key("ctrl+n", "editor.as_note", "Send as a note", "Send an answer that came too late as a note"),
         key("tab", "editor.next_field", "Next field", action="field(1)"),
         key("shift+tab", "editor.previous_field", "Previous field", show=False, action="field(-1)"),
     ]
@@ -80,6 +81,7 @@ class Editor(Vertical):
         self._opened_with = self.values
         self._current = self.boxes[focus or fields[0].name]
         self._notice = TextView(classes="notice")
+        self._as_note: Callable[[Editor], object] | None = None
         self._saving: Callable[[], Any] | None = None
 
     def compose(self) -> ComposeResult:
@@ -143,11 +145,19 @@ class Editor(Vertical):
     def refuse(self, reason: str) -> None:
         self._notice.show([Span(f"✗ {reason}", "bad")])
 
+    def offer_note(self, send: Callable[["Editor"], object]) -> None:
+        self._as_note = send
+        self.refresh_bindings()
+
+    def action_as_note(self) -> None:
+        if self._as_note and not self._saving:
+            self._as_note(self)
+
     def close(self) -> None:
         self.post_message(self.Closed(self))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "field" or len(self.boxes) > 1
+        return {"field": len(self.boxes) > 1, "as_note": self._as_note is not None}.get(action, True)
 
     def action_submit(self) -> None:
         if not self._saving:

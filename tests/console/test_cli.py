@@ -114,10 +114,10 @@ def test_memory_verbs(cli, sample):
 
 def test_editing_outside_saves_or_keeps_the_draft(cli, sample, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setenv("EDITOR", "sed -i.old s/16/17/")
+    monkeypatch.setenv("EDITOR", "sed -i s/16/17/")
     cli(sample, "nachos", "edit", "Database")
     assert "Postgres 17" in Memory(sample).recall("database").body
-    monkeypatch.setenv("EDITOR", "sed -i.old 's/^Postgres/# Postgres/'")
+    monkeypatch.setenv("EDITOR", "sed -i 's/^Postgres/# Postgres/'")
     assert "is a heading" in cli(sample, "nachos", "edit", "Database").stderr
     assert "# Postgres 17" in next(tmp_path.glob("celldeck-draft-*")).read_text()
 
@@ -216,3 +216,18 @@ print(*{{"textual", "rich", "pydantic", "httpx", "mcp"}} & set(sys.modules), end
         subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stderr
         == ""
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "cause"),
+    [
+        ("keys.nosuch", "z", "no action nosuch"),
+        ("keys.deck.quit", "ctrl-x", "is no key"),
+        ("keys.questions.cancel", "j", "j would be both"),
+        ("keys.editor.save", "ctrl+w", "would be both"),
+        ("theme", "nope", "no theme nope"),
+    ],
+)
+def test_keys_and_themes_that_cannot_work_are_refused(cli, home, path, value, cause):
+    assert cause in cli(home, "config", "set", f"celldeck.{path}", value).stderr
+    assert not home.config.exists()

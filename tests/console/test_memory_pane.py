@@ -88,3 +88,10 @@ async def test_a_symlinked_store_is_watched(sample, memory, tmp_path):
     async with running(sample, "memory") as pilot:
         target.write_text("## Through the link\nx\n")
         await shows(pilot, "Through the link")
+
+
+async def test_a_held_x_deletes_one_entry(sample, memory, monkeypatch):
+    monkeypatch.setattr("console.panes.guard.PAUSE_SECONDS", 60)
+    async with running(sample, "memory") as pilot:
+        await press(pilot, "x", "x", "x")
+        assert len(memory.shelf().entries) == 3

@@ -7,7 +7,7 @@ from textual import events
 
 from cells.home.sessions import ENDED, IDLE, Sessions
 from cells.questions import Questions
-from console.panes.questions import guard
+from console.panes import guard
 from tests.support import tree
 from tests.support.pilot import burst, press, running, screen_text, settle, shows, type_text, until
 
@@ -164,3 +164,34 @@ async def test_read_only_changes_nothing(sample):
     async with running(replace(sample, read_only=True)) as pilot:
         await press(pilot, "1", "x", "f2", "x", "e", "f3", "r", "f4", "x", "f5", "R", "comma", "enter")
     assert tree(sample.root) == before
+
+
+async def test_text_typed_after_a_dropped_a_is_not_taken_for_commands(sample, questions, long_pause):
+    async with running(sample) as pilot:
+        await press(pilot, "1")
+        await burst(pilot, *"ause 2 queues, jk", "enter")
+        assert (questions.get(3).answer, questions.get(4).state, pane(pilot).selected.id) == (
+            "Friday",
+            "pending",
+            4,
+        )
+        await press(pilot, "down", "1")
+        assert questions.get(6).answer == "eu-west"
+
+
+async def test_an_answer_that_came_too_late_can_go_as_a_note(sample, questions):
+    async with running(sample) as pilot:
+        await burst(pilot, "j", "a", *"main")
+        questions.cancel(4)
+        await press(pilot, "enter", "ctrl+n")
+        assert questions.get(8).answer == "About #4 (Which branch?): main"
+
+
+async def test_a_long_question_with_many_options_leaves_a_way_to_each(home):
+    Questions(home).ask("word " * 200, session="s", options=[f"{n} {'long ' * 14}" for n in range(12)])
+    async with running(home, size=(80, 24)) as pilot:
+        assert all(
+            part in screen_text(pilot) for part in ("word word", "1 0 long", "more    a Write your own")
+        )
+        await press(pilot, "enter", "9", "j", "j", "j", "enter")
+        assert Questions(home).get(1).answer.startswith("11 long")

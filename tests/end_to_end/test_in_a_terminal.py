@@ -56,7 +56,7 @@ def test_a_question_is_answered_an_entry_edited_and_a_trip_scrolls_in(live):
         assert "Answer: Hold" in celldeck(live, "dq", "show", "8")
         screen.shows("✓ Hold · read")
 
-        screen.press("F2", "e")
+        screen.press("M-2", "e")
         screen.shows("Ctrl+S Save")
         screen.tmux("set-buffer", " Then:\n1 check\nq tell")
         screen.tmux("paste-buffer", "-p")
@@ -73,7 +73,7 @@ def test_a_question_is_answered_an_entry_edited_and_a_trip_scrolls_in(live):
 
 def test_an_outside_editor_takes_the_terminal_and_gives_it_back(live):
     with terminal(
-        ["env", "EDITOR=sed -i.old s/tests/checks/", CELLDECK, "--home", live.root, "--only", "memory"],
+        ["env", "EDITOR=sed -i s/tests/checks/", CELLDECK, "--home", live.root, "--only", "memory"],
         (80, 24),
     ) as screen:
         screen.shows("Deploy notes")

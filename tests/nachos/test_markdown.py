@@ -154,6 +154,7 @@ def test_what_nodecode_would_drop():
             "“Deploy”, notes?",
             "Deploy — notes",
         ),
+        ("A/B", "a / b"),
         ("Café", "CAFE\u0301"),
         ("部署流程", "部署 流程。"),
         ("Bob's list", "Bob’s list"),

@@ -203,3 +203,24 @@ def test_the_store_can_be_elsewhere(sample, scratch_user):
     configure(sample, {"nachos": {"store_file": "~/notes/all.md"}})
     Memory(sample).put("A", "a")
     assert [path.name for path in (scratch_user / "notes").iterdir()] == ["all.md"]
+
+
+@pytest.mark.parametrize("key", ["setup~1", "setup", "odd", "last"])
+def test_undo_and_restore_give_back_the_very_bytes_of_the_right_entry(memory, key):
+    before = "# a\n## Setup\nfirst\n##  Odd\n\n    code\n```\n\n\n## Setup\nsecond\n\n## Last\nno line end"
+    memory.path.write_text(before)
+    note = memory.recall(key).note
+    changes = [lambda: memory.remove(key), lambda: memory.edit(note, Note(note.title, "a", "other"))]
+    for change in changes:
+        memory.undo(change())
+        assert memory.path.read_text() == before
+        change()
+        memory.restore(note.title)
+        assert memory.path.read_text() == before
+
+
+def test_an_edit_keeps_the_indent_of_a_first_line_that_stays(memory):
+    memory.path.write_text("## Code\n    one\n    two\n")
+    note = memory.recall("code").note
+    memory.edit(note, Note("Code", note.category, f"{note.body}!"))
+    assert memory.path.read_text() == "## Code\n    one\n    two!\n"

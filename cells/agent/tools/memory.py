@@ -27,7 +27,7 @@ class Put(Tool):
     )
 
     def run(self, caller: Caller) -> str:
-        old, new, _ = caller.memory.put(self.title, self.body, summary=self.summary, category=self.category)
+        old, new, *_ = caller.memory.put(self.title, self.body, summary=self.summary, category=self.category)
         assert new
         return f"{'Replaced' if old else 'Added'} {new.title!r} in {new.category}."
 

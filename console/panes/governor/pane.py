@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textual.widget import Widget
 
-from cells.governor import Governor, Limits
+from cells.governor import Governor, Limits, State
 from cells.governor.report import ReportLine, read_lines
 from cells.home import Refusal
 from cells.home.disk import MEGABYTE, stamp
@@ -43,6 +43,7 @@ class Snapshot:
     tail: tuple[ReportLine, ...]
     fresh: tuple[ReportLine, ...]
     restarted: bool
+    states: list[State]
     damaged: list[Refusal]
 
 
@@ -85,14 +86,16 @@ class GovernorPane(Pane[Snapshot]):
         return self.governor.report_path, self.governor.states_path, self.workspace.sessions_path
 
     def load(self) -> Snapshot:
-        limits, sessions, (states, damaged) = (
-            self.governor.limits,
-            self.workspace.sessions(),
-            self.governor.survey(),
-        )
+        limits, known = self.governor.limits, self.snapshot
+        if known and not self.problem and self.changed == {self.governor.report_path}:
+            sessions, states, damaged = known.sessions, known.states, known.damaged
+        else:
+            sessions, (states, damaged) = self.workspace.sessions(), self.governor.survey()
         tail, fresh, restarted = self._read_report(self.snapshot.tail if self.snapshot else ())
         rows = governed_sessions(states, tail, sessions, self.workspace.nodecode.counters, limits)
-        return Snapshot(limits, {row.key: row for row in rows}, sessions, tail, fresh, restarted, damaged)
+        return Snapshot(
+            limits, {row.key: row for row in rows}, sessions, tail, fresh, restarted, states, damaged
+        )
 
     def show(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
         fresh = () if previous is snapshot else snapshot.fresh

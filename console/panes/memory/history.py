@@ -8,7 +8,7 @@ from textual.widget import Widget
 from cells.home import Home
 from cells.home.text import duration, one_line
 from cells.nachos import Entry, Note, Version
-from cells.nachos.history import OTHER
+from cells.nachos.history import OTHER, heir_of
 from cells.nachos.shelf import Shelf
 from console.keys import key
 from console.screens.dialog import Dialog
@@ -34,10 +34,10 @@ class HistoryScreen(Dialog):
     ):
         super().__init__("History: what restoring a version would change")
         self._home, self._entry, self._own, self._restore = home, entry, set(own), restore
-        self._present = {entry.slug: entry for entry in shelf.entries}
+        self._shelf, present = shelf, {entry.slug for entry in shelf.entries}
         others = [version for version in everything if version not in self._own]
-        gone = [version for version in others if not self._current(version)]
-        outside = [version for version in others if version.by == OTHER and self._current(version)]
+        gone = [version for version in others if not {version.key, version.successor} & present]
+        outside = [version for version in others if version.by == OTHER and version.key in present]
         groups = {entry.title if entry else "": own, "deleted": gone, "changed by another program": outside}
         self._listed: list[str | Version] = []
         for name, versions in groups.items():
@@ -61,7 +61,9 @@ class HistoryScreen(Dialog):
             self._restore(version, current.title if current else version.title)
 
     def _current(self, version: Version) -> Entry | None:
-        return self._entry if version in self._own else self._present.get(version.successor or version.key)
+        return heir_of(
+            version, self._shelf, self._entry.title if self._entry and version in self._own else ""
+        )
 
     def _draw(self, row: str | Version, width: int) -> Line:
         if isinstance(row, str):

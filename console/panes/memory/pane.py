@@ -38,6 +38,7 @@ class MemoryPane(Pane[Snapshot]):
         "► was inlined for the last prompt. ↺ was replaced by another program today. "
         "! would be dropped by Nodecode's next write."
     )
+    GUARDED = ("delete",)
     WRITES = ("edit", "edit_outside", "create", "delete", "undo")
     BINDINGS = [
         key("e,enter", "memory.edit", "Edit", "Edit the entry in the pane"),
@@ -69,7 +70,10 @@ class MemoryPane(Pane[Snapshot]):
 
     def show(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
         rows = snapshot.rows(fold(self.filter).split())
-        self.rows.show(rows, self._heir(snapshot, previous))
+        before, heir = self.selected, self._heir(snapshot, previous)
+        self.rows.show(rows, heir)
+        if before and previous is not snapshot and self.selected not in (before, heir):
+            self.guard.pause()
         self.set_empty(not rows)
         count = len(snapshot.shelf.entries)
         self.set_counts("", f"· {count:,}" if count else "")
@@ -99,8 +103,12 @@ class MemoryPane(Pane[Snapshot]):
         return self.selected.body if self.selected else self.detail.text
 
     def obstacle(self, action: str) -> str | None:
-        if action == "edit" and self.selected and self.selected.size > PANE_EDIT_BYTES:
-            return "This entry is too large to edit smoothly here: E opens it in $EDITOR."
+        if (
+            action == "edit"
+            and (entry := self.selected)
+            and (entry.size > PANE_EDIT_BYTES or _has_odd_breaks(entry))
+        ):
+            return "This entry is too large, or too odd, to edit here: E opens it in $EDITOR."
         needs_entry = action in ("edit", "edit_outside", "delete") or (action == "undo" and not self._changes)
         return super().obstacle(action) or (
             "No entry is selected." if needs_entry and not self.selected else None
@@ -136,11 +144,13 @@ class MemoryPane(Pane[Snapshot]):
 
     def action_delete(self) -> None:
         if entry := self.selected:
+            self.guard.pause()
             self.perform(lambda: self.memory.edit(entry.note, None), self._saved)
 
     def action_undo(self) -> None:
         def undone(splice: Splice) -> None:
             self._wanted = splice.new
+            self.guard.resume()
             self.flash("Undone")
 
         if self._changes:
@@ -234,6 +244,7 @@ class MemoryPane(Pane[Snapshot]):
     def _moved(self, by_hand: bool) -> None:
         if by_hand:
             self._wanted = None
+            self.guard.resume()
             self._show_detail()
             self.refresh_bindings()
 
@@ -264,3 +275,9 @@ class MemoryPane(Pane[Snapshot]):
             lines.append([Span("↺ Another program replaced this entry: h shows what it was.", "warn")])
         lines.append([Span(row.body if isinstance(row, Entry) else row.loose_text)])
         self.detail.show(*lines, keep_scroll=lines[:1] == self.detail.paragraphs[:1])
+
+
+def _has_odd_breaks(entry: Entry) -> bool:
+    """A text box would turn a form feed or a line separator into a plain line break."""
+    body = entry.body
+    return len(body.splitlines()) > body.count("\n") + 1

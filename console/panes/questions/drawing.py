@@ -1,5 +1,7 @@
 """How a question looks: as a row, in the detail, and as keys to press."""
 
+from collections.abc import Mapping
+
 from rich.cells import cell_len
 
 from cells.home.sessions import ENDED, IDLE, SessionRecord
@@ -74,26 +76,48 @@ def item_detail(item: Item, asker: SessionRecord, follow_ups: list[Item], now: f
     return lines
 
 
-def item_choices(item: Item, width: int, paused: bool) -> list[Line]:
-    """The answers on offer: side by side when they fit, else one a line."""
-    if item.state != PENDING:
-        return []
-    offers = [(str(n), one_line(option), f"option({n})") for n, option in enumerate(item.options[:9], 1)]
-    if len(item.options) > 9:
-        offers.append(("Enter", f"{len(item.options) - 9} more", "choose"))
-    if item.allow_text:
-        offers.append(("a", "Write your own" if item.options else "Write an answer", "write"))
-    choices = [
-        [
+def item_choices(
+    item: Item, keymap: Mapping[str, str], width: int, most_lines: int, paused: bool
+) -> list[Line]:
+    """The answers on offer, side by side as far as they fit. Those left over are behind Enter."""
+
+    def offer(binding: str, key: str, words: str, action: str) -> list[Span]:
+        key = keymap.get(f"questions.{binding}", key).partition(",")[0]
+        return [
             Span(f"{'·' * len(key) if paused else key} ", "off" if paused else "key", target=action),
             Span(words, "off" if paused else "plain", target=action),
-            Span("    "),
         ]
-        for key, words, action in offers
+
+    if item.state != PENDING:
+        return []
+    options = [
+        offer(f"option_{n}", str(n), one_line(o), f"option({n})") for n, o in enumerate(item.options[:9], 1)
     ]
-    together = [span for choice in choices for span in choice][:-1]
-    fits = sum(cell_len(span.text) for span in together) <= width
-    return [together] if fits else [choice[:-1] for choice in choices]
+    write = [
+        offer("write", "a", "Write your own" if options else "Write an answer", "write")
+    ] * item.allow_text
+    while True:
+        hidden = len(item.options) - len(options)
+        lines = _flowed(
+            [*options, *[offer("choose", "Enter", f"{hidden} more", "choose")] * (hidden > 0), *write], width
+        )
+        if not options or sum(-(-_cells(line) // max(width, 1)) for line in lines) <= most_lines:
+            return lines
+        options.pop()
+
+
+def _flowed(offers: list[list[Span]], width: int) -> list[Line]:
+    lines: list[Line] = []
+    for spans in offers:
+        if lines and _cells(joined := [*lines[-1], Span("    "), *spans]) <= width:
+            lines[-1] = joined
+        else:
+            lines.append(spans)
+    return lines
+
+
+def _cells(line: Line) -> int:
+    return sum(cell_len(span.text) for span in line)
 
 
 def _tone(item: Item, asker: SessionRecord, now: float) -> Tone:

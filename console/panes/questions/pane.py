@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from textual.containers import Vertical
@@ -13,11 +14,8 @@ from cells.questions import AlreadyRead, BadItem, Board, Identity, Item, Questio
 from cells.questions.items import ANSWERED, CANCELLED, PENDING
 from console.keys import key
 from console.panes.base import Pane
-from console.panes.questions import drawing
-from console.panes.questions.guard import AnswerGuard
-from console.panes.session_actions import go_to_terminal, text_field, write_note
-from console.screens.choose import Choose
-from console.widgets.editor import Editor
+from console.panes.questions import dialogs, drawing
+from console.panes.session_actions import go_to_terminal, write_note
 from console.widgets.lines import Line, LinesView, Span
 from console.widgets.rows import RowList
 from console.widgets.text_view import TextView
@@ -41,6 +39,7 @@ class QuestionsPane(Pane[Snapshot]):
         "the answer keys are off for a moment, so a held key cannot answer the next question. "
         "The filter takes a project's name too."
     )
+    GUARDED = ANSWERING
     WRITES = (*ANSWERING, "take_back", "note", "forward")
     BINDINGS = [
         replace(
@@ -62,12 +61,11 @@ class QuestionsPane(Pane[Snapshot]):
         self.questions = Questions(self.home)
         self.rows: RowList[Identity | BadItem] = RowList(self._draw_row, self._moved)
         self.choices = TextView(classes="choices")
-        self.guard = AnswerGuard(self, self._show_selected)
         self._items: dict[Identity | BadItem, Item] = {}
         self._sessions = SessionIndex()
         self._id_width = 0
         self._awaited: Identity | None = None  # the selected item, if it waited when last drawn
-        self._just_answered: Identity | None = None  # what `u` means until the selection is moved by hand
+        self._just_ended: Identity | None = None  # what `u` means until the selection is moved by hand
         self._acting = False
 
     def body(self) -> Iterable[Widget]:
@@ -127,7 +125,7 @@ class QuestionsPane(Pane[Snapshot]):
             (number > len(item.options), f"#{item.id} has no option {number}."),
             (name == "write" and not item.allow_text, f"#{item.id} takes only its options."),
             (
-                name == "take_back" and not (item.state in (ANSWERED, CANCELLED) or self._just_answered),
+                name == "take_back" and not (item.state in (ANSWERED, CANCELLED) or self._just_ended),
                 f"#{item.id} has no answer.",
             ),
             (name == "forward" and not answered, f"#{item.id} has no answer."),
@@ -140,48 +138,37 @@ class QuestionsPane(Pane[Snapshot]):
         return next((reason for applies, reason in reasons if applies), None)
 
     def is_paused(self, action: str) -> bool:
-        return action.partition("(")[0] in ANSWERING and (self.guard.paused or self._acting)
+        return super().is_paused(action) or (self._acting and action.partition("(")[0] in ANSWERING)
 
     def swallows(self, action: str) -> bool:
-        if paused := self.is_paused(action):
-            self.guard.pause()
-        return paused
+        if (dropped := super().swallows(action)) and action == "write":
+            self.guard.expect_text()
+            self.flash("The selection has just moved: pause, then press the key again")
+        return dropped
+
+    def guard_changed(self) -> None:
+        self._show_selected()
 
     def action_option(self, number: int) -> None:
         if item := self.selected:
             self._answer(item, item.options[number - 1])
 
     async def action_choose(self) -> None:
-        if not (item := self.selected):
-            return None
-        if not item.options:
-            return await self.action_write()
-        await self.app.push_screen(
-            Choose(
-                f"#{item.id} {item.question}",
-                list(enumerate(item.options, 1)),
-                lambda option: [Span(f"{option[0]}", "key", 3), Span(option[1], flex=1)],
-                lambda option: self._answer(item, option[1]),
-                lambda option: option[1],
-            )
-        )
+        if (item := self.selected) and item.options:
+            await self.app.push_screen(dialogs.choose_option(item, partial(self._answer, item)))
+        else:
+            await self.action_write()
 
     async def action_write(self) -> None:
-        if not (item := self.selected):
-            return
-
-        def send(editor: Editor) -> None:
-            text = editor.values["text"]
-            editor.save(lambda: self.questions.answer(item.identity, text, "text"), self._answered)
-
-        await self.edit(Editor(f"#{item.id} {item.question}", text_field(), submit=send, enter_submits=True))
+        if item := self.selected:
+            await self.edit(dialogs.answer_editor(self.questions, item, self._ended, self._sent))
 
     def action_cancel(self) -> None:
         if item := self.selected:
-            self._act(lambda: self.questions.cancel(item.identity), self._answered)
+            self._act(lambda: self.questions.cancel(item.identity), self._ended)
 
     def action_take_back(self) -> None:
-        item = self._items.get(self._just_answered) if self._just_answered else self.selected
+        item = self._items.get(self._just_ended) if self._just_ended else self.selected
         if item is None:
             return
 
@@ -207,23 +194,17 @@ class QuestionsPane(Pane[Snapshot]):
         if not (item := self.selected):
             return None
 
-        def forward(session: SessionRecord) -> None:
-            self.perform(
-                lambda: self.questions.forward(item.identity, session.id),
-                lambda note: self.flash(f"#{note.id} waits for {session.name}"),
-            )
-
-        def draw(session: SessionRecord) -> Line:
-            return [Span(session.label, flex=1), Span(f" {session.activity(self.home.clock())}", "dim")]
-
         ids = {*self._sessions, *(other.session for other in self._items.values())} - {"", item.session}
         others = [
             self._sessions[session] for session in sorted(ids) if self._sessions[session].state != ENDED
         ]
         if not others:
-            return self.app.notify("No other session is known.", severity="warning")
-        others.sort(key=lambda session: -session.last_seen)
-        await self.app.push_screen(Choose(f"Forward #{item.id} to", others, draw, forward, lambda s: s.id))
+            return self.flash("No other session is known.")
+
+        def forward(session: SessionRecord) -> None:
+            self.perform(lambda: self.questions.forward(item.identity, session.id), self._sent)
+
+        await self.app.push_screen(dialogs.choose_session(item, others, self.home.clock(), forward))
 
     def action_visit(self) -> None:
         if item := self.selected:
@@ -240,7 +221,10 @@ class QuestionsPane(Pane[Snapshot]):
         self._show_detail()
 
     def _answer(self, item: Item, words: str) -> None:
-        self._act(lambda: self.questions.answer(item.identity, words, "text"), self._answered)
+        self._act(
+            lambda: self.questions.answer(item.identity, words, "text"),
+            self._ended,
+        )
 
     def _act(self, verb: Callable[[], Item], done: Callable[[Item], None]) -> None:
         def succeeded(item: Item) -> None:
@@ -256,9 +240,12 @@ class QuestionsPane(Pane[Snapshot]):
         self._acting = True
         self.perform(verb, succeeded, refused)
 
-    def _answered(self, item: Item) -> None:
-        self._just_answered = item.identity
+    def _ended(self, item: Item) -> None:
+        self._just_ended = item.identity
         self.flash(f"#{item.id} {item.state}{item.answer and ': '}{item.answer[:40]} · u takes it back")
+
+    def _sent(self, note: Item) -> None:
+        self.flash(f"Note #{note.id} waits for {self._sessions[note.session].name}")
 
     def _alert(self, item: Item) -> None:
         asker = self._sessions[item.session]
@@ -288,7 +275,7 @@ class QuestionsPane(Pane[Snapshot]):
 
     def _moved(self, by_hand: bool) -> None:
         if by_hand:
-            self._just_answered = None
+            self._just_ended = None
             self.guard.resume()
             self._show_selected()
         else:
@@ -302,9 +289,11 @@ class QuestionsPane(Pane[Snapshot]):
 
     def _show_detail(self) -> None:
         item, row = self.selected, self.rows.selected
-        self.choices.show(
-            *(drawing.item_choices(item, self.size.width - 3, self.guard.paused) if item else ())
-        )
+        room = max(self.size.height * 3 // 4, 4)  # for the question and its options; the list keeps the rest
+        keymap, width = self.workspace.keymap, self.size.width - 2
+        choices = drawing.item_choices(item, keymap, width, room - 3, self.guard.paused) if item else []
+        self.choices.show(*choices)
+        self.detail.styles.max_height = max(room - len(choices) - 1, 2) if item else None
         if item and self.snapshot:
             follow_ups = self.snapshot.board.follow_ups(item) if item.state == ANSWERED else []
             lines = drawing.item_detail(item, self._sessions[item.session], follow_ups, self.home.clock())
