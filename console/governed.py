@@ -9,7 +9,7 @@ from cells.governor.report import ReportLine
 from cells.governor.step import TRIPPED
 from cells.governor.verbs import is_stuck
 from cells.home import Home
-from cells.home.sessions import SessionIndex, SessionRecord
+from cells.home.sessions import NEEDS_YOU, SessionIndex, SessionRecord
 from cells.home.text import duration
 from cells.nodecode import Gateway, LiveCounters
 
@@ -77,7 +77,7 @@ def governed_sessions(
     live: Iterable[LiveCounters],
     limits: Limits,
 ) -> list[Governed]:
-    """Stuck ones first, then by last activity."""
+    """Stuck ones first, then those that need you, then by last activity."""
     last = {line.session: line for line in lines if line.session and not line.members.get("agent")}
     rows = {(name, ""): Governed(sessions[name], line=line, active_at=line.at) for name, line in last.items()}
     for counted in live:
@@ -103,7 +103,10 @@ def governed_sessions(
             goal=state.goal,
             active_at=max(state.updated, 0 if state.agent else session.last_seen),
         )
-    return sorted(rows.values(), key=lambda row: (not row.stuck, -row.active_at, row.key))
+    return sorted(
+        rows.values(),
+        key=lambda row: (not row.stuck, row.session.state != NEEDS_YOU, -row.active_at, row.key),
+    )
 
 
 def sparkline(lines: Iterable[ReportLine], now: float, hours: int = 12) -> str:

@@ -100,17 +100,12 @@ class Sessions:
             else known
         )
 
-    def resolve(self, prefix: str, also: Iterable[str] = (), *, or_new: bool = False) -> str:
-        """The one session whose id is or starts with `prefix`, among the records and `also`.
-
-        With `or_new`, a prefix that matches none is taken for a whole id.
-        """
+    def resolve(self, prefix: str, also: Iterable[str] = ()) -> str:
+        """The one session whose id is or starts with `prefix`, among the records and `also`."""
         known = {*self.all(), *also} - {""}
         if prefix in known:
             return prefix
         matches = sorted(session for session in known if prefix and session.startswith(prefix))
-        if not matches and or_new:
-            return prefix
         if not matches:
             raise NotFound(f"no session starts with {prefix!r}: see celldeck sessions")
         if len(matches) > 1:

@@ -5,12 +5,13 @@ import click
 from cells.home import Home, Refusal
 from cells.home.text import one_line, plural
 from console.cli.options import json_option, pass_home
-from console.cli.output import say, say_json
+from console.cli.output import progress, say, say_json
 
 
 @click.command()
 @json_option
 @pass_home
+@progress("Checking")
 def doctor(home: Home, as_json: bool) -> None:
     """Check the home, the config, the files and the clients, and say how to mend them."""
     from console.checks import examine

@@ -109,7 +109,7 @@ def ask(
 ) -> None:
     """Ask the operator."""
     questions = Questions(home)
-    asker = Sessions(home).resolve(session, or_new=True) if session else _own_session()
+    asker = session or _own_session()
     item = questions.ask(
         text, session=asker, options=options, allow_text=not no_text, expires=expires, key=key
     )

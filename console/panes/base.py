@@ -29,6 +29,7 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 FLASH_SECONDS = 5
+WORKING = "Working…"
 
 
 class Pane(Vertical, Generic[S], can_focus=False):
@@ -81,7 +82,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
         self._loading = False
         self._calls: set[Cancellable[Any]] = set()
         self._flash_timer: Timer | None = None
-        self._shown_title = ""
+        self._shown_title = self._flashed = ""
 
     # What a pane fills in.
 
@@ -144,13 +145,15 @@ class Pane(Vertical, Generic[S], can_focus=False):
         refused: Callable[[Refusal], object] | None = None,
         *,
         doing: str = "",
+        quiet: bool = False,
     ) -> None:
         """Run a verb off the UI thread, then load again. Esc cancels work that is `Cancellable`."""
 
         def finish() -> None:
             if isinstance(work, Cancellable):
                 self._calls.discard(work)
-            if doing:
+            slow.stop()
+            if doing or self._flashed == WORKING:
                 self.flash("")
             self.reload()
 
@@ -167,6 +170,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
             doing = doing and f"{doing} Esc cancels"
         if doing:
             self.flash(doing, lasting=True)
+        slow = self.set_timer(1, lambda: self.flash(doing or WORKING, lasting=True), pause=quiet)
         in_worker(self, work, succeeded, failed)
 
     def complain(self, refusal: Refusal) -> object:
@@ -201,6 +205,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
         """A few words in the bottom border, for a few seconds."""
         if self._flash_timer:
             self._flash_timer.stop()
+        self._flashed = text
         self.border_subtitle = Content(harmless(one_line(text, 200)))
         if text and not lasting:
             self._flash_timer = self.set_timer(FLASH_SECONDS, lambda: self.flash(""))

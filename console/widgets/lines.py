@@ -78,12 +78,19 @@ class LinesView(ScrollView, can_focus=False):
         return Strip(segments).adjust_cell_length(width, self.rich_style + over)
 
     def set_line_count(self, count: int) -> None:
-        # Laying the screen out again is slow, and needless while everything fits a height that is fixed.
-        fits = max(count, self.virtual_size.height) <= self.size.height
-        if fits and not self.styles.is_auto_height:
-            self.set_reactive(ScrollView.virtual_size, Size(0, count))
-        else:
+        # Laying the screen out again is slow, and needless unless a scrollbar comes or goes.
+        height = self.size.height
+        if (
+            self.styles.is_auto_height
+            or (count > height) != (self.virtual_size.height > height)
+            or not height
+        ):
             self.virtual_size = Size(0, count)
+        elif count != self.virtual_size.height:
+            self.set_reactive(ScrollView.virtual_size, Size(0, count))
+            if count > height:
+                self.vertical_scrollbar.window_virtual_size = count
+                self.scroll_y = min(self.scroll_y, count - height)
 
     def on_click(self, event: events.Click) -> None:
         if target := event.style.meta.get("target"):

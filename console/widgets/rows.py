@@ -70,6 +70,10 @@ class RowList(LinesView, Generic[K], can_focus=True, inherit_bindings=False):
             self._reveal()
         self.refresh()
 
+    def shrink_to_rows(self) -> None:
+        """Take only the room that the rows need, up to the stylesheet's max-height."""
+        self.styles.height = min(len(self.keys), 100)
+
     def select(self, wanted: K) -> None:
         """Move the selection as the operator would."""
         self._move(self._position(wanted), 1)

@@ -104,16 +104,23 @@ async def test_a_draft_survives_a_refusal_and_leaving_asks_first(sample, questio
         assert pane(pilot).editor is None
 
 
-async def test_a_full_disk_keeps_the_draft_and_the_console_carries_on(sample, questions, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+@pytest.mark.parametrize(("call", "code"), [("fsync", errno.ENOSPC), ("open", errno.EROFS)])
+async def test_a_full_or_read_only_disk_keeps_the_draft_and_the_console_carries_on(
+    sample, questions, monkeypatch, call, code
+):
+    real = getattr(os, call)
+
+    def refuse(target, flags=os.O_CREAT, *mode):
+        if flags & os.O_CREAT:
+            raise OSError(code, os.strerror(code))
+        return real(target, flags, *mode)
 
     async with running(sample) as pilot:
         await burst(pilot, "j", "a", *"main")
         with monkeypatch.context() as patch:
-            patch.setattr(os, "fsync", full)
+            patch.setattr(os, call, refuse)
             await press(pilot, "enter")
-        assert "No space left" in pane(pilot).editor.query_one(".notice").text
+        assert os.strerror(code) in pane(pilot).editor.query_one(".notice").text
         await press(pilot, "enter")
         assert questions.get(4).answer == "main"
 

@@ -85,7 +85,7 @@ class DelxPane(Pane[Snapshot]):
         ]
         # Nothing here is answered by a keypress, so a pane that is only being watched shows the last capsule.
         self.rows.show(names, names[0] if names and not self.has_focus_within else None)
-        self.rows.styles.height = len(names)
+        self.rows.shrink_to_rows()
         self.set_empty(not names)
         unsent = sum(kept.state == UNSENT for kept in capsules.values())
         self.set_counts(f"{unsent} unsent" if unsent else "")

@@ -74,7 +74,7 @@ class FleetPane(Pane[dict[str, Watch]]):
             ):
                 self._previews.pop(name, None)
         self.rows.show([name for name, watch in snapshot.items() if self.matches(f"{name} {watch.tool}")])
-        self.rows.styles.height = len(self.rows.keys)
+        self.rows.shrink_to_rows()
         self.set_empty(not self.rows.keys)
         new, failing = sum(map(self._new, snapshot.values())), sum(bool(health(w)) for w in snapshot.values())
         self.set_counts(f"{new} new" if new else f"{failing} failing" if failing else "")
@@ -177,7 +177,7 @@ class FleetPane(Pane[dict[str, Watch]]):
 
         self._previews[watch.name] = Preview(self.home.clock(), None)
         call = Cancellable(lambda: self.fleet.preview(Query(watch.tool or watch.name, watch=watch.name)))
-        self.perform(call, ended, ended, doing=f"Calling {watch.tool}…" if asked else "")
+        self.perform(call, ended, ended, doing=f"Calling {watch.tool}…" if asked else "", quiet=not asked)
 
     def _outcome(self, watch: Watch) -> News | Refusal | None:
         return self._previews[watch.name].outcome if watch.name in self._previews else None

@@ -106,7 +106,7 @@ class GovernorPane(Pane[Snapshot]):
         self.rows.show(
             [k for k, r in rows if not self.filter or self.matches(f"{r.label} {r.session.id} {r.reason}")]
         )
-        self.rows.styles.height = len(self.rows.keys)
+        self.rows.shrink_to_rows()
         self._show_counts(snapshot)
         self._moved(False)
         for line in fresh[-MOST_ALERTS:]:
@@ -241,8 +241,13 @@ class GovernorPane(Pane[Snapshot]):
         in_worker(self, lambda: self.governor.announce(line, sessions[line.session]), ring)
 
     def _show_counts(self, snapshot: Snapshot) -> None:
-        stuck = sum(row.stuck for row in snapshot.rows.values())
-        self.set_counts(f"{stuck} stuck" if stuck else "", sparkline(snapshot.tail, self.home.clock()))
+        rows = snapshot.rows.values()
+        counts = {
+            "stuck": sum(row.stuck for row in rows),
+            NEEDS_YOU: sum(row.session.state == NEEDS_YOU and not row.agent for row in rows),
+        }
+        badge = " · ".join(f"{count} {name}" for name, count in counts.items() if count)
+        self.set_counts(badge, sparkline(snapshot.tail, self.home.clock()))
 
     def _show_status(self, status: str) -> None:
         if status != self._status:
