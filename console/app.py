@@ -49,10 +49,13 @@ class Celldeck(Shell):
         threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
 
     def on_unmount(self) -> None:
+        self.stop_watching()
+
+    def stop_watching(self) -> None:
         self._stop.set()
 
     def _watch(self) -> None:
-        while not self._stop.is_set() and threading.main_thread().is_alive():
+        while not self._stop.is_set():
             try:
                 for changed in changes(self._all_sources, self._stop):
                     self.deck.call_later(self._route, changed)

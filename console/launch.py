@@ -20,5 +20,8 @@ def open_console(home: Home, only: str | None = None, banner: str = "") -> None:
     from console.app import Celldeck
 
     app = Celldeck(home, only, banner)
-    app.run()
+    try:
+        app.run()
+    finally:
+        app.stop_watching()
     sys.exit(app.return_code)

@@ -7,8 +7,8 @@ from cells.home.text import one_line
 MASK = "***"
 
 _NAME = (
-    r"(?:token|secret|passw(?:or)?d|passphrase|(?:\b|_)pass|[;_]pwd|credentials?|signature"
-    r"|(?:[_-]|api)key|_pat|auth)"
+    r"(?:token|secret|passw(?:or)?d|passphrase|_pass|[;_]pwd|credentials?|signature"
+    r"""|(?:[_-]|api)key|_pat|(?:auth|\bpass)(?=["']|\ ?=))"""
 )
 _VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;,]+)"""
 

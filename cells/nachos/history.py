@@ -6,8 +6,8 @@ the memory, that copy and the versions stay in the cache, because looking must c
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -91,20 +91,31 @@ class History:
         return [v for v in _distinct(self._by_others) if v.at > self._home.clock() - FLAGGED_FOR]
 
     @contextmanager
-    def held(self, *, writing: bool) -> Iterator[Path]:
-        """Lock the history. Gives its folder, for `catch_up`, `keep` and `remember`."""
-        in_home = writing or (self._in_home.is_dir() and not self._home.read_only)
-        folder = self._in_home if in_home else self._in_cache
-        with storage_errors("keep history in", folder):
-            make_folder(folder)
-            with flocked(folder / "lock", os.O_RDWR | os.O_CREAT, self._home.lock_wait):
-                if writing and self._in_cache.is_dir():
-                    self._move_in()
-                yield folder
+    def held(self) -> Iterator[Path]:
+        """Lock the history for a write to the store. Gives its folder, for `catch_up`, `keep` and `remember`."""
+        first = not self._in_home.is_dir()
+        with ExitStack() as locks:
+            if first and self._in_cache.is_dir():
+                with suppress(Refusal):  # only a cache
+                    locks.enter_context(self._locked(self._in_cache))
+            locks.enter_context(self._locked(self._in_home))
+            for path in [*self._in_cache.glob("*.json"), *self._in_cache.glob("*.md")] if first else ():
+                _publish(self._in_home / path.name, path.read_bytes())
+                path.unlink()
+            yield self._in_home
 
-    def has_seen(self, document: Markdown) -> bool:
-        folder = self._in_home if self._in_home.is_dir() else self._in_cache
-        return (read_bytes(folder / "last-seen.md") or b"") == document.data
+    def notice(self, document: Markdown, read_again: Callable[[], Markdown]) -> Markdown:
+        """After a read: keep what has gone since the last one. Gives the document as it then is."""
+        folder = self._folder()
+        if (read_bytes(folder / "last-seen.md") or b"") == document.data:
+            return document
+        if not (self._home.read_only and folder == self._in_home):
+            with self._locked(folder):
+                # One of our writers may have been at work: what counts is the file now.
+                document = read_again()
+                if folder == self._folder():
+                    self.catch_up(folder, document)
+        return document
 
     def catch_up(self, folder: Path, document: Markdown) -> None:
         """Keep what the store has lost since any of our processes last saw it."""
@@ -152,13 +163,15 @@ class History:
         staged.write_bytes(document.data)
         staged.replace(folder / "last-seen.md")
 
-    def _move_in(self) -> None:
-        for path in self._in_cache.iterdir():
-            target = self._in_home / path.name
-            if path.suffix in (".json", ".md") and not target.exists():
-                _publish(target, path.read_bytes())
-            path.unlink(missing_ok=True)
-        self._in_cache.rmdir()
+    def _folder(self) -> Path:
+        return self._in_home if self._in_home.is_dir() else self._in_cache
+
+    @contextmanager
+    def _locked(self, folder: Path) -> Iterator[None]:
+        with storage_errors("keep history in", folder):
+            make_folder(folder)
+            with flocked(folder / "lock", os.O_RDWR | os.O_CREAT, self._home.lock_wait):
+                yield
 
     def _load_recent(self, path: Path) -> list[Version]:
         with storage_errors("read", path):

@@ -38,11 +38,7 @@ class Store:
         known, document = self._document, self._parse(self._file.read())
         if document is not known:
             with suppress(Refusal):  # a history that cannot be kept must not hide the memory
-                if not self.history.has_seen(document):
-                    with self.history.held(writing=False) as folder:
-                        # One of our writers may have been at work: what counts is the file now.
-                        document = self._parse(self._file.read())
-                        self.history.catch_up(folder, document)
+                return self.history.notice(document, lambda: self._parse(self._file.read()))
         return document
 
     def change(self, decide: Callable[[Markdown], Splice]) -> Splice:
@@ -66,7 +62,7 @@ class Store:
             on_disk = self._document = result
             return (None if result is document else result.data), splice
 
-        with locked(self._file.home, "nachos"), self.history.held(writing=True) as folder:
+        with locked(self._file.home, "nachos"), self.history.held() as folder:
             splice = self._file.update(apply)
             with suppress(OSError):  # the change is made, whether or not there is room for a copy
                 self.history.remember(folder, on_disk)

@@ -18,6 +18,7 @@ from cells.questions import Questions
 from tests.bench import homes
 from tests.bench.drivers import McpPipe, timed
 from tests.support import CELLDECK, CELLDECK_HOOK, configure
+from tests.support.mcp_servers import sdk_mailbox
 from tests.support.pilot import press, running, settle
 
 VERBS = (
@@ -93,6 +94,11 @@ def measure(root):
     home = Home(root)
     configure(home, {})
     found = {verb: run(CELLDECK, *verb.split()) for verb in VERBS}
+    with sdk_mailbox() as mailbox:
+        configure(home, {"fleet-policy": {"server_url": mailbox.url}})
+        run(CELLDECK, "fleet", "news", "LIST_MAIL")
+        mailbox.add(*map(str, range(50_000 if len(Questions(home).board().items) > 1000 else 5)))
+        found["fleet news"] = run(CELLDECK, "fleet", "news", "LIST_MAIL")
     for name, output in (
         ("SessionStart", ""),
         ("UserPromptSubmit", ""),

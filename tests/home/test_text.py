@@ -76,6 +76,7 @@ def test_credentials_are_masked(template):
         f"git show {'1a' * 20}",
         "sort -u keys.txt",
         "if token == x",
+        "auth: make the tests pass: all of them",
     ],
 )
 def test_ordinary_commands_are_not_masked(text):

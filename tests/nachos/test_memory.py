@@ -1,11 +1,12 @@
 import math
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cells.home import BadInput, Conflict, DamagedFile, NotFound
+from cells.home import BadInput, Conflict, DamagedFile, Home, NotFound
 from cells.nachos import EditConflict, Memory, Note, history
 from cells.nachos.terms import query_words
 from tests.support import configure, tree
@@ -224,3 +225,15 @@ def test_an_edit_keeps_the_indent_of_a_first_line_that_stays(memory):
     note = memory.recall("code").note
     memory.edit(note, Note("Code", note.category, f"{note.body}!"))
     assert memory.path.read_text() == "## Code\n    one\n    two!\n"
+
+
+def test_the_first_write_and_a_reader_can_meet(sample, tmp_path):
+    for number in range(20):
+        memory = Memory(Home(shutil.copytree(sample.root, tmp_path / str(number))))
+        memory.shelf()
+        edit_by_hand(memory, "Postgres", "MariaDB")
+        with ThreadPoolExecutor() as pool:
+            looks = pool.submit(Memory(memory.home).shelf)
+            memory.put("Deploy notes", "Ours")
+            looks.result()
+        assert [version.title for version in memory.overwritten()] == ["Database"]

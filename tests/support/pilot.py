@@ -17,11 +17,13 @@ async def running(home, only=None, size=(160, 48)):
 
 
 async def settle(pilot):
-    """Until no worker runs and none is about to."""
-    quiet = 0
-    while quiet < 2:
-        await pilot.pause(0.002)
-        quiet = 0 if any(not worker.is_finished for worker in pilot.app.workers) else quiet + 1
+    """Until no worker runs and no message waits, several times in a row."""
+    app, quiet = pilot.app, 0
+    while quiet < 4:
+        await pilot.pause(0.001)
+        nodes = [app, *(node for screen in app.screen_stack for node in screen.walk_children(with_self=True))]
+        busy = any(node.message_queue_size for node in nodes) or not all(w.is_finished for w in app.workers)
+        quiet = 0 if busy else quiet + 1
 
 
 async def press(pilot, *keys):
