@@ -4,6 +4,7 @@ Uses the celldeck of this environment. For keys, the figure is the longest that 
 """
 
 import asyncio
+import gc
 import json
 import os
 import subprocess
@@ -74,6 +75,7 @@ async def keys(root):
         await asyncio.to_thread(many_events)
         await settle(pilot)
 
+    gc.collect()  # of the last home, which would be charged to a key of this one
     async with running(Home(root)) as pilot:
         await pilot.pause(1)
         await settle(pilot)
@@ -127,7 +129,7 @@ if __name__ == "__main__":
     scratch = Path(sys.argv[1]).resolve()
     os.environ["XDG_CACHE_HOME"] = str(scratch / f"cache-{os.getpid()}")
     results = {
-        name: measure(make(scratch / "wide"))
+        name: measure(make(scratch / f"wide {name}"))
         for name, make in HOMES.items()
         if name in (sys.argv[2:] or HOMES)
     }
