@@ -80,7 +80,9 @@ class Shell(App[None]):
         if isinstance(event, events.Key) and not event.is_forwarded:
             if self._notifications:
                 self.clear_notifications()  # the operator has moved on
-            if self.deck.active.guard.drops_as_text(event.character if event.is_printable else None):
+            if self.deck.active.guard.drops_as_text(
+                event.character if event.is_printable or event.key == "backspace" else None
+            ):
                 return
         await super().on_event(event)
 
@@ -93,10 +95,12 @@ class Shell(App[None]):
         """A key that is off says why, whether it was pressed, clicked or chosen in the palette."""
         pane = default_namespace
         if isinstance(pane, Pane) and isinstance(action, str) and pane.check_action(action, ()):
-            if pane.swallows(action):
-                return True
-            if reason := pane.obstacle(action):
+            dropped = pane.swallows(action)
+            if reason := None if dropped else pane.obstacle(action):
                 pane.flash(reason)
+            if dropped or reason:
+                if action in pane.OPEN_TEXT:
+                    pane.guard.expect_text()
                 return True
         return await super().run_action(action, default_namespace, namespaces)
 

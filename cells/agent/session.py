@@ -247,7 +247,7 @@ class Session:
         return self.record
 
     def _note(self, *, locate: bool = False, **facts: str) -> None:
-        """Keep the session's record. Its project is where it started, wherever it has wandered since."""
+        """Keep the session's record. Its project is where it last started, wherever it has wandered since."""
         known = self._load()
         facts = {
             name: value
@@ -260,6 +260,8 @@ class Session:
             from cells.home.projects import find_project
 
             folder = self._folder if locate or not known.folder else known.folder
+            # Should the names be unreadable, it still must not write where every project reads.
+            facts["project"] = known.project or f"unnamed-{digest(folder)[:6]}"
             with self._guarded():
                 project = find_project(self.home, folder, claim=True)
                 facts |= {"folder": folder, "project": project.name, "branch": project.branch}

@@ -22,7 +22,7 @@ def find_project(home: Home, folder: str | os.PathLike[str], *, claim: bool = Fa
     root, branch = _repository(Path(os.path.realpath(folder)))
     names = Document(home, home.own("projects.json"), "projects")
     members = names.load()
-    if claim and str(root) not in _claims(members).values():
+    if claim and root not in map(Path, map(str, _claims(members).values())):
         return Project(names.edit(lambda members: _claim(members, root)), root, branch)
     return Project(_claim(members, root), root, branch)
 
@@ -38,7 +38,7 @@ def _claim(members: Members, root: Path) -> str:
     """The folder's own name, unless another project has had it."""
     roots = _claims(members)
     for name, claimed in roots.items():
-        if claimed == str(root):
+        if Path(str(claimed)) == root:
             return name
     plain = one_line(root.name.removesuffix(".git")) or "root"
     taken = {name.casefold() for name in roots}

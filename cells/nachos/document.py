@@ -59,10 +59,11 @@ class Markdown:
 
     def key_after(self, entry: Entry) -> str:
         """The next entry's key, then a space and how many of that title stand above it once `entry` is gone."""
-        for block in self.blocks[self.blocks.index(entry) + 1 :][:1]:
-            if isinstance(block, Entry):
-                return f"{block.slug} {[twin for twin in self.titled(block.slug) if twin is not entry].index(block)}"
-        return ""
+        following = next(iter(self.blocks[self.blocks.index(entry) + 1 :]), None)
+        if not isinstance(following, Entry):
+            return ""
+        namesakes = [twin for twin in self.titled(following.slug) if twin is not entry]
+        return f"{following.slug} {namesakes.index(following)}"
 
     def revised(self, data: bytes, name: object) -> "Markdown":
         """The document for new bytes. Raises `DamagedFile`, with `name`, when they are not UTF-8."""

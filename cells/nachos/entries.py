@@ -64,7 +64,7 @@ class Entry(Block):
 
     @property
     def body(self) -> str:
-        return unshield(self.raw.partition(b"\n")[2].replace(b"\r\n", b"\n")).decode().strip()
+        return _trimmed(unshield(self.raw.partition(b"\n")[2].replace(b"\r\n", b"\n")).decode())
 
     @property
     def note(self) -> Note:
@@ -115,7 +115,7 @@ def checked_note(title: str, category: str, body: str, summary: str = "") -> Not
     """The note as it would be read back, or `BadInput`. A summary that differs goes before the body."""
     if len(body) + len(summary) > ENTRY_LIMIT:
         raise too_large()
-    body, summary = body.replace("\r\n", "\n").replace("\r", "\n").strip(), one_line(summary)
+    body, summary = _trimmed(body.replace("\r\n", "\n").replace("\r", "\n")), one_line(summary)
     if summary and summary != one_line(body.partition("\n")[0]):
         body = f"{summary}\n\n{body}".strip()
     note = Note(_heading(title, "title"), _heading(category.strip() or GENERAL, "category"), body)
@@ -131,6 +131,14 @@ def checked_note(title: str, category: str, body: str, summary: str = "") -> Not
             raise BadInput(f"the code fence on line {line} of the body is not closed: close it")
         raise BadInput(f"line {line} of the body is a heading: use ### or put it in a closed code fence")
     return note
+
+
+def _trimmed(body: str) -> str:
+    """Without the white space around it, but for the indent of a code block that opens it."""
+    trimmed = body.strip()
+    indent = body[: len(body) - len(body.lstrip())].rpartition("\n")[2]
+    is_code = indent.startswith(("    ", "\t")) and (trimmed.startswith("#") or "\n" in trimmed)
+    return indent + trimmed if is_code else trimmed
 
 
 def _heading(text: str, what: str) -> str:

@@ -17,6 +17,16 @@ def nodecode_would_drop(document: Markdown) -> dict[Block, str]:
             "Nodecode's next write would cut this entry at the # line in its code fence. "
             "Saving it here indents the fence, which prevents that."
         )
+    behind_a_bom = document.blocks[1:2] if document.bom and not document.blocks[0].raw else ()
+    tabbed = (
+        [block for block in document.blocks if block.raw.startswith((b"#\t", b"##\t"))]
+        if b"#\t" in document.data
+        else ()
+    )
+    for block in (*behind_a_bom, *tabbed):
+        risks.setdefault(
+            block, "Nodecode may not take this for a heading, because of a tab or a BOM, and so lose it."
+        )
     winners: dict[str, Entry] = {entry.nodecode_key: entry for entry in entries}
     for entry in entries if len(winners) < len(entries) else ():
         if (winner := winners[entry.nodecode_key]) is not entry:

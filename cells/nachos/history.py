@@ -20,7 +20,7 @@ from cells.home.jsontext import dump_json
 from cells.home.locks import flocked
 from cells.home.text import digest
 from cells.nachos.document import Markdown
-from cells.nachos.entries import Entry, Note
+from cells.nachos.entries import Entry, Note, project_of
 from cells.nachos.keys import slug
 from cells.nachos.shelf import Shelf, last_of
 
@@ -56,6 +56,10 @@ class Version:
     def body(self) -> str:
         return self.note.body
 
+    def was(self, entry: Entry, nth: int) -> bool:
+        """Whether this may be a version of the entry that is the `nth` of several with its title."""
+        return self.category == entry.category and (not (self.twins and self.successor) or self.nth == nth)
+
     @property
     def key(self) -> str:
         return slug(self.title)
@@ -64,12 +68,20 @@ class Version:
 def heir_of(version: Version, shelf: Shelf, key: str = "") -> Entry | None:
     """The entry that restoring the version would replace. None when it would be added."""
     twins = shelf.titled(version.title)
-    if len(twins) > version.twins:
-        heir = twins[version.nth]
-        # One that was removed comes back beside a namesake in another category, not over it.
-        return heir if version.successor or heir.category == version.category else None
-    renamed = version.successor not in ("", version.key)
-    return last_of(shelf.titled(version.successor), shelf.titled(key) if key else []) if renamed else None
+    heirs = []
+    if version.successor not in ("", version.key):  # it was renamed
+        heirs = shelf.titled(key) if key and slug(key) != version.key else shelf.titled(version.successor)
+    if not heirs and len(twins) > version.twins:
+        heirs = [twins[version.nth]]
+    # A namesake in another category is the same entry only if it was edited there, within one project.
+    return last_of(
+        [heir for heir in heirs if heir.category == version.category],
+        [
+            heir
+            for heir in heirs
+            if version.successor and project_of(heir.category) == project_of(version.category)
+        ],
+    )
 
 
 class History:

@@ -6,10 +6,13 @@ import unicodedata
 # Han, kana and Hangul, which are written without spaces or searched without them.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 
-# A mark inside a word is part of it (v1.2, .env, !=, -rf); at a word's end it is punctuation.
+# A mark is punctuation where a sentence would have it. Elsewhere it is part of a word: v1.2, .env, $?, int[].
 _BREAKS = re.compile(
-    r"""(?:[\s;"()\[\]“”„«»…–—¿¡。、，；：！？（）「」『』【】،؛؟।]
-         | (?<!\d), | ,(?!\d) | [.:!?-]++(?![^\s,;")\]”»]) | (?<=[^\s-])-(?!-) )++""",
+    r"""(?: [\s;"“”„«»…–—¿¡。、，；：！？（）「」『』【】،؛؟।] | [(\[](?![)\]]) | (?<![(\[])[)\]]
+          | (?<!\d), | ,(?!\d) | (?<=[^\s-])-(?!-)
+          | (?<=[^\s$*./?!:-])[.:!?-]++(?![^\s,;")\]”»])  # at the end of a word
+          | (?<=\s)(?:[:-](?=\s)|[?!](?!\S))                # set off by spaces
+        )++""",
     re.VERBOSE,
 )
 

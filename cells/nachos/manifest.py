@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from cells.home.text import clip, plural
-from cells.nachos.entries import Entry
+from cells.nachos.entries import Entry, project_of
 
 SUMMARY_CUTS = (None, 120, 90, 60, 40, 24, 0)
 NAMED_CATEGORIES = 12
@@ -45,7 +45,7 @@ def _capped(heading: str, ordered: Sequence[Entry], marked: Collection[Entry], c
     room = cap - len(f"{heading}\n{_left_out(ordered)}".encode()) - 16
     shown: set[Entry] = set()
     categories: set[str] = set()
-    for entry in sorted(ordered, key=lambda e: (e not in marked, not e.category.startswith("project/"))):
+    for entry in sorted(ordered, key=lambda e: (e not in marked, project_of(e.category) is None)):
         room -= len(entry.title.encode()) + (5 if entry in marked else 3)
         room -= 0 if entry.category in categories else len(entry.category.encode()) + 2
         if room < 0:

@@ -52,7 +52,9 @@ class Shelf:
         """The entry that once said this, as it is now."""
         twins = self.titled(note.title)
         same = [entry for entry in twins if entry.note == note]
-        return last_of(same, [entry for entry in twins if entry.category == note.category], twins)
+        nearby = [entry for entry in twins if entry.category == note.category]
+        # In another category it is the same entry only if it moved whole: it may be another project's.
+        return last_of(same, nearby, [entry for entry in twins if entry.body == note.body])
 
     def search(self, text: str) -> list[Entry]:
         """The first ten entries that hold the text, in any letter case."""

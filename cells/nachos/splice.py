@@ -54,14 +54,9 @@ def _rewritten(old: Entry, new: Note, newline: bytes) -> bytes:
         return heading + (newline if line_break else b"") + rest
     if not old.body:
         return heading + newline + _body(new, newline) + newline + rest
-    body = _body(new, newline)
-    # A body is read trimmed, so the indent of a first line that stays is the file's to keep.
-    same_start = old.body.partition("\n")[0] == new.body.partition("\n")[0] and not body.startswith(
-        (b" ", b"`", b"~")
-    )
-    leading = re.match(rb"\s*" if same_start else rb"(?:[ \t\r]*\n)*", rest)
+    leading = re.match(rb"(?:[ \t\r]*\n)*", rest)
     trailing = rest[len(rest.rstrip()) :].lstrip(b" \t")
-    return heading + newline + (leading[0] if leading else b"") + body + trailing
+    return heading + newline + (leading[0] if leading else b"") + _body(new, newline) + trailing
 
 
 def _insert(document: Markdown, note: Note, before: str, source: bytes) -> Markdown:

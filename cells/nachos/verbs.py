@@ -146,7 +146,7 @@ class Memory:
         return self._store.change(decide)
 
     def undo(self, change: Splice) -> Splice:
-        """Take back what `put`, `remove`, `edit` or `restore` did, byte for byte."""
+        """Take back what `put`, `remove`, `edit` or `restore` did: the entry gets its bytes back."""
         was = change.old
 
         def decide(document: Markdown) -> Splice:
@@ -165,7 +165,10 @@ class Memory:
             return versions
         names, own = {slug(key), fold(key)}, []
         with suppress(Refusal):
-            names = {shelf.find(key).slug}
+            entry = shelf.find(key)
+            names, twins = {entry.slug}, shelf.titled(entry.title)
+            if len(twins) > 1:
+                versions = [v for v in versions if v.key != entry.slug or v.was(entry, twins.index(entry))]
         for version in versions:
             if version.key in names or version.successor in names:
                 names.add(version.key)
@@ -191,7 +194,9 @@ class Memory:
         """`key` names what the entry is called now."""
 
         def decide(document: Markdown) -> Splice:
-            heir = heir_of(version, Shelf(document, self.project), key)
+            heir = heir_of(version, shelf := Shelf(document, self.project), key)
+            if heir and heir.slug != version.key and shelf.titled(version.title):
+                raise Conflict(f"another entry has the title {version.title!r} now: rename that one first")
             return Splice(heir, version.note, version.before, version.source.encode())
 
         return self._store.change(decide)

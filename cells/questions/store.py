@@ -1,6 +1,7 @@
 """The ledger on disk, beside a Nodecode that rewrites it from stale reads and takes no lock.
 
-Our recent steps stand in celldeck/questions/intents.json, and every read applies again any that has gone.
+Our recent steps stand in celldeck/questions/intents.json, and a read applies again any that has gone.
+They lapse after ten seconds, or, if a Nodecode held the home, at the first read after that.
 """
 
 import time

@@ -68,6 +68,10 @@ class Questions:
             lambda ledger, now: rules.mark_read(ledger, rules.find(ledger, item.identity), reader, now)
         )
 
+    def corrections(self, item: Item, *, reader: str = "") -> list[Item]:
+        """The notes that correct an answer. Whoever shows the answer to its asker shows these with it."""
+        return [self.get(note.identity, reader=reader) for note in self.board(item.session).follow_ups(item)]
+
     def ask(
         self,
         question: str,
@@ -125,7 +129,9 @@ class Questions:
             if asker not in (None, rules.find(ledger, ref).session):
                 raise Conflict("that question is another session's: list your own to find its id")
             item = rules.find_pending(ledger, ref, now)
-            return ledger.put(replace(item, state=CANCELLED, delivered=now if asker else 0), now)
+            if asker:
+                return ledger.put(replace(item, state=CANCELLED, delivered=now), now)
+            return ledger.put(replace(item, state=CANCELLED, answer_from=OPERATOR), now)
 
         return self._change(decide)
 
@@ -136,11 +142,16 @@ class Questions:
             item = rules.find(ledger, ref)
             if item.is_note or item.state != CANCELLED:
                 item = rules.find_answered(ledger, ref)
-            if item.delivered:
-                raise AlreadyRead(f"#{item.id} has been read: send a correction as a note")
-            ours = item.session == CLI_SESSION or self._session(item).client not in ("", "nodecode")
-            if not ours and self.home.nodecode_is_running():
-                raise AlreadyRead(f"Nodecode may have read #{item.id}: send a correction as a note")
+            # Its corrections and forwarded copies go with it.
+            notes = Board.of(ledger.items.values(), (), now).follow_ups(item)
+            for sent in (item, *notes):
+                self._require_unread(sent)
+            if not item.is_note and now >= item.expires_at:
+                raise AlreadyRead(
+                    f"#{item.id} is past its deadline, so it cannot wait again: send a correction"
+                )
+            for note in notes:
+                ledger.put(replace(note, state=CANCELLED, delivered=now), now)
             if item.is_note:
                 return ledger.put(replace(item, state=CANCELLED, delivered=now), now)
             return ledger.put(replace(item, state=PENDING, answer="", answer_from="", answered_at=0), now)
@@ -215,6 +226,13 @@ class Questions:
         """Call before a short-lived process exits: beside a Nodecode, waits until writes have survived."""
         self._store.settle()
 
+    def _require_unread(self, item: Item) -> None:
+        if item.delivered:
+            raise AlreadyRead(f"#{item.id} has been read: send a correction as a note")
+        ours = item.session == CLI_SESSION or self._session(item).client
+        if not ours and self.home.nodecode_is_running():
+            raise AlreadyRead(f"Nodecode may have read #{item.id}: send a correction as a note")
+
     def _read(self) -> Ledger:
         active_settings(self.home, QuestionSettings)
         return self._store.read()
@@ -237,7 +255,11 @@ class Questions:
         return self._store.change(decide_and_prune)
 
     def _is_spent(self, item: Item, horizon: int) -> bool:
-        ended = max(item.answered_at, item.delivered, item.expires_at if item.state == EXPIRED else 0)
+        # The ledger has no time for a cancellation, so one of ours that is still untold counts from the deadline.
+        untold = item.state == CANCELLED and item.answer_from and not item.delivered
+        ended = max(
+            item.answered_at, item.delivered, item.expires_at if untold or item.state == EXPIRED else 0
+        )
         if item.state == PENDING or ended > horizon:
             return False
         # An unread answer stays; so does an ending that a living session has yet to be told of.

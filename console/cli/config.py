@@ -9,7 +9,7 @@ from cells.home import Home
 from cells.home.settings import read_config
 from console import catalog
 from console.catalog import GROUPS, MEMBERS, as_typed
-from console.cli.options import Verbs, json_option, pass_home
+from console.cli.options import WORDS, Verbs, json_option, pass_home
 from console.cli.output import say, say_json, say_table
 
 config = Verbs("config", help="Read and change config.jsonc. Its comments stay.")
@@ -56,7 +56,7 @@ def get(home: Home, path: str, as_json: bool) -> None:
     return say_json(value) if as_json else say(as_typed(value))
 
 
-@config.command("set", context_settings={"ignore_unknown_options": True})
+@config.command("set", context_settings=WORDS)
 @click.argument("path", shell_complete=_complete)
 @click.argument("value")
 @click.option(

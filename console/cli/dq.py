@@ -11,11 +11,8 @@ from cells.questions import MANUAL, Item, Questions
 from cells.questions.board import standing
 from cells.questions.items import ANSWERED
 from cells.questions.verbs import CLI_SESSION
-from console.cli.options import Verbs, json_option, pass_home
+from console.cli.options import WORDS, Verbs, json_option, pass_home
 from console.cli.output import say, say_json, say_table, warn
-
-# So that an answer such as -5 is no flag.
-WORDS = {"ignore_unknown_options": True}
 
 
 def question_number(text: str) -> int:
@@ -25,7 +22,7 @@ def question_number(text: str) -> int:
 class QuestionVerbs(Verbs):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0].removeprefix("#").isdigit():
-            args = ["answer" if any(not word.startswith("--") for word in args[1:]) else "show", *args]
+            args = ["answer" if not all(map(_is_flag, args[1:])) else "show", *args]
         return super().parse_args(ctx, args)
 
 
@@ -73,19 +70,17 @@ def show(home: Home, number: int, as_json: bool) -> None:
     """One question, its options and its answer."""
     questions = Questions(home)
     item = questions.get(number, reader=_own_session())
-    notes = [
-        questions.get(note.identity, reader=_own_session()) for note in questions.board().follow_ups(item)
-    ]
     if as_json:
-        return say_json(item.members())
+        return _report(questions, item, True, "", _own_session())
     asker = Sessions(home).of([item.session])[item.session]
     say(f"#{item.id} from {asker.label}, {standing(item, asker, home.clock())}\n{item.question}")
     for position, option in enumerate(item.options, 1):
         say(f"  {position} {option}")
     if item.state == ANSWERED:
         say(f"Answer: {item.answer}")
-    for note in notes:
-        say(f"Correction: {note.answer}" if note.session == item.session else f"Forwarded to {note.session}")
+    for note in questions.corrections(item, reader=_own_session()):
+        say(f"Correction: {note.answer}")
+    questions.settle()
 
 
 @dq.command()
@@ -113,7 +108,7 @@ def ask(
     item = questions.ask(
         text, session=asker, options=options, allow_text=not no_text, expires=expires, key=key
     )
-    _report(questions, item, as_json, f"is {item.state}" + (f": {item.answer}" if item.answer else ""))
+    _report(questions, item, as_json, f"is {item.state}" + (f": {item.answer}" if item.answer else ""), asker)
 
 
 @dq.command(context_settings=WORDS)
@@ -147,7 +142,7 @@ def cancel(home: Home, number: int, as_json: bool) -> None:
 @json_option
 @pass_home
 def undo(home: Home, number: int, as_json: bool) -> None:
-    """Take back an answer or a note that nothing has read."""
+    """Take back an answer, note or cancellation that nothing has read."""
     questions = Questions(home)
     _report(questions, questions.take_back(number), as_json, "taken back")
 
@@ -182,18 +177,22 @@ def known_session(home: Home, prefix: str) -> str:
     return Sessions(home).resolve(prefix, [CLI_SESSION, *askers])
 
 
-def _report(questions: Questions, item: Item, as_json: bool, what: str) -> None:
+def _report(questions: Questions, item: Item, as_json: bool, what: str, reader: str = "") -> None:
+    corrections = [note.answer for note in questions.corrections(item, reader=reader)] if reader else []
     questions.settle()
     # A repair may have had to give a new item another id.
     item = next((stored for stored in questions.board().items if stored.identity == item.identity), item)
     if as_json:
-        say_json(item.members())
-    else:
-        say(f"#{item.id} {what}")
+        return say_json(item.members() | ({"corrections": corrections} if corrections else {}))
+    say("\n".join([f"#{item.id} {what}", *(f"Correction: {words}" for words in corrections)]))
+
+
+def _is_flag(word: str) -> bool:
+    return word.startswith("--") and " " not in word
 
 
 def _joined(words: tuple[str, ...]) -> str:
-    if len(words) > 1 and (flag := next((word for word in words if word.startswith("--")), None)):
+    if len(words) > 1 and (flag := next((word for word in words if _is_flag(word)), None)):
         raise click.UsageError(f"no such option: {flag} (quote the text if it is part of it)")
     return " ".join(words)
 

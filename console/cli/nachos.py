@@ -17,6 +17,7 @@ from cells.nachos.entries import ENTRY_LIMIT, too_large
 from cells.nachos.hazards import nodecode_would_drop
 from cells.nachos.settings import Ranker
 from cells.nachos.shelf import Shelf
+from cells.nachos.store import Splice
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table
 
@@ -145,8 +146,8 @@ def put(
             raise too_large()
         body = decode(data, "standard input").removeprefix(BOM)
     memory = Memory(home, project)
-    replaced = memory.put(title, body, summary=summary, category=category).old
-    _say_written(memory, title, as_json, "Replaced" if replaced else "Added")
+    change = memory.put(title, body, summary=summary, category=category)
+    _say_written(memory, change, as_json, "Replaced" if change.old else "Added")
 
 
 @nachos.command()
@@ -162,8 +163,7 @@ def edit(home: Home, key: str) -> None:
     draft = read_note(run_editor(opened.markdown()), opened)
     while draft != opened:
         try:
-            memory.edit(base, draft)
-            return _say_written(memory, draft.title, False, "Saved")
+            return _say_written(memory, memory.edit(base, draft), False, "Saved")
         except Refusal as refusal:
             if isinstance(refusal, EditConflict):
                 base, draft = refusal.base, refusal.draft
@@ -232,9 +232,7 @@ def history(home: Home, key: str | None, as_json: bool) -> None:
 def restore(home: Home, key: str, version: int, as_json: bool) -> None:
     """Bring back a version from the history; 1 is the latest."""
     memory = Memory(home)
-    restored = memory.restore(key, version).new
-    assert restored
-    _say_written(memory, restored.title, as_json, "Restored")
+    _say_written(memory, memory.restore(key, version), as_json, "Restored")
 
 
 def _members(shelf: Shelf, entry: Entry) -> dict[str, str]:
@@ -252,9 +250,10 @@ def _say_entries(shelf: Shelf, entries: list[Entry], as_json: bool, none: str) -
     )
 
 
-def _say_written(memory: Memory, title: str, as_json: bool, done: str) -> None:
+def _say_written(memory: Memory, change: Splice, as_json: bool, done: str) -> None:
     shelf = memory.shelf()
-    entry = shelf.find(title)
+    if not (change.new and (entry := shelf.successor(change.new))):
+        raise Refusal("another program has just overwritten the entry: it is in the history")
     if as_json:
         return say_json(_members(shelf, entry))
     say(f"{done} {shelf.key(entry)} in {entry.category}.")

@@ -11,6 +11,9 @@ from cells.home import Home
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# So that text such as "-5 at the most" is no flag, nor a cluster of them.
+WORDS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -20,7 +23,9 @@ def home_options(command: F, hidden: bool = False) -> F:
             ctx.meta[str(option.name)] = value
 
     shared: dict[str, Any] = {"callback": remember, "expose_value": False, "hidden": hidden}
-    click.option("-p", "--profile", metavar="NAME", help="Use this Nodecode profile.", **shared)(command)
+    click.option(
+        *(() if hidden else ["-p"]), "--profile", metavar="NAME", help="Use this Nodecode profile.", **shared
+    )(command)
     folder = click.Path(file_okay=False, readable=False)
     return click.option("--home", type=folder, metavar="DIR", help="Use this home.", **shared)(command)
 
@@ -31,7 +36,7 @@ def chosen_home(ctx: click.Context) -> Home:
 
 
 def pass_home(verb: Callable[..., None]) -> Callable[..., None]:
-    """Give a verb the home as its first argument, and accept `--home` and `-p` after the verb too."""
+    """Give a verb the home as its first argument, and accept `--home` and `--profile` after the verb too."""
 
     @functools.wraps(verb)
     def call(*arguments: Any, **options: Any) -> None:

@@ -40,6 +40,7 @@ class Pane(Vertical, Generic[S], can_focus=False):
     ABOUT: ClassVar[str]  # a few lines for the help
     WRITES: ClassVar[Collection[str]] = ()  # the actions that --read-only turns off
     GUARDED: ClassVar[Collection[str]] = ()  # those that are off for a moment after `guard.pause()`
+    OPEN_TEXT: ClassVar[Collection[str]] = ()  # those after which the operator goes on to type
 
     BINDINGS = [
         key("slash", "pane.filter", "Filter", "Show only the rows that hold some words"),
@@ -179,6 +180,8 @@ class Pane(Vertical, Generic[S], can_focus=False):
 
     async def edit(self, editor: Editor) -> None:
         """Open a draft in place of the detail."""
+        if self.editor:
+            return
         self.editor = editor
         self.add_class("editing")
         await self.mount(editor)

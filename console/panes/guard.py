@@ -30,7 +30,7 @@ class KeyGuard:
         self._set(None)
 
     def expect_text(self) -> None:
-        """A dropped key would have opened a text box, so the operator may now type as if it had."""
+        """A key that was off would have opened a text box, so the operator may now type as if it had."""
         self._text_until, self._is_text = time.monotonic() + PAUSE_SECONDS, False
 
     def drops_as_text(self, character: str | None) -> bool:

@@ -17,7 +17,7 @@ class Reader(Dialog):
         key("pagedown,space", "reader.page_down", "Page down", show=False, action="page(1)"),
         key("pageup", "reader.page_up", "Page up", show=False, action="page(-1)"),
         key("g,home", "reader.top", "Top", show=False, action="page(-1000000)"),
-        key("G,end", "reader.bottom", "Further down", show=False, action="page(1000000)"),
+        key("G,end", "reader.bottom", "Bottom", show=False),
         key("y", "reader.copy", "Copy"),
         key("q,enter", "reader.close", "Back", show=False),
     ]
@@ -34,6 +34,9 @@ class Reader(Dialog):
 
     def action_page(self, pages: int) -> None:
         self.action_scroll(pages * self.view.size.height)
+
+    def action_bottom(self) -> None:
+        self.view.scroll_far_down()
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self.view.text)

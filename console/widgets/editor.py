@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,9 +18,6 @@ from console.widgets.bar import Bar
 from console.widgets.lines import Span
 from console.widgets.text_view import TextView
 from console.work import Cancellable, in_worker
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 

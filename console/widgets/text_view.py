@@ -14,6 +14,7 @@ from console.widgets.lines import Line, LinesView, Span
 # Text is wrapped only this far past what is in sight, and a huge line only a piece at a time.
 LOOK_AHEAD = 120
 PIECE = 4000
+FAR = 12_000
 
 
 class TextView(LinesView):
@@ -38,6 +39,12 @@ class TextView(LinesView):
         if not keep_scroll and self.scroll_y:
             self.scroll_to(y=0, animate=False)
         self.on_resize()
+
+    def scroll_far_down(self) -> None:
+        """To the end, or, of a huge text, as far as can be wrapped in a moment."""
+        self._wrapped += itertools.islice(self._rest, FAR)
+        self.set_line_count(len(self._wrapped))
+        self.scroll_to(y=len(self._wrapped), animate=False)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._wrap_to_sight(width - self.styles.scrollbar_size_vertical)

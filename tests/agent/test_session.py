@@ -136,3 +136,11 @@ async def test_a_session_sees_only_its_own_questions_and_their_corrections(open_
     text = await session.call_tool("deferred_questions", get)
     assert text.index("Friday") < text.index("No, Monday")
     assert session.answers() == ""
+
+
+async def test_a_session_whose_project_cannot_be_named_still_writes_only_for_itself(open_session, sample):
+    sample.own().mkdir()
+    sample.own("projects.json").write_text("{,}")
+    assert " in project/" in await open_session().call_tool(
+        "nachos_memory_put", {"title": "DB", "body": "private"}
+    )

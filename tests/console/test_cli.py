@@ -69,6 +69,8 @@ def test_asking_and_answering(cli, home, monkeypatch):
     assert as_json(cli, home, "dq 1 3 --option")["answer"] == "1"
     assert as_json(cli, home, "dq undo 1")["state"] == "pending"
     assert as_json(cli, home, "dq answer #1 -5 at most")["answer"] == "-5 at most"
+    cli(home, "dq", "note", "cli", "- push the hotfix", "--corrects", "1")
+    assert as_json(cli, home, "dq show 1")["corrections"] == ["- push the hotfix"]
     assert as_json(cli, home, "dq show 1")["delivered"]
     monkeypatch.setenv("NODECODE_SESSION_ID", "s-ABC")
     assert (

@@ -212,11 +212,11 @@ def test_undo_and_restore_give_back_the_very_bytes_of_the_right_entry(memory, ke
     memory.path.write_text(before)
     note = memory.recall(key).note
     changes = [lambda: memory.remove(key), lambda: memory.edit(note, Note(note.title, "a", "other"))]
-    for change in changes:
+    for change, name in zip(changes, (note.title, key), strict=True):
         memory.undo(change())
         assert memory.path.read_text() == before
         change()
-        memory.restore(note.title)
+        memory.restore(name)
         assert memory.path.read_text() == before
 
 
@@ -237,3 +237,26 @@ def test_the_first_write_and_a_reader_can_meet(sample, tmp_path):
             memory.put("Deploy notes", "Ours")
             looks.result()
         assert [version.title for version in memory.overwritten()] == ["Database"]
+
+
+def test_another_projects_namesake_is_never_taken_for_the_entry(sample):
+    operator, first, second = (Memory(sample, project) for project in (None, "a", "b"))
+    base = first.put("Deploy", "helm").new
+    first.put("Deploy", "helm, twice")
+    first.remove("Deploy")
+    theirs = second.put("Deploy", "ftp").new
+    with pytest.raises(EditConflict, match="removed"):
+        operator.edit(base, Note("Deploy", base.category, "helm\nverify"))
+    operator.restore("Deploy", 2)
+    assert {entry.note for entry in operator.shelf().titled("Deploy")} == {base, theirs}
+    for memory in (first, second):
+        memory.put("Deploy", "edited")
+    operator.restore(operator.shelf().key(operator.shelf().successor(base)))
+    assert (first.recall("Deploy").body, second.recall("Deploy").body) == ("helm", "edited")
+
+
+def test_restoring_an_old_title_that_is_taken_again_is_refused(memory):
+    memory.edit(memory.recall("database").note, Note("Storage", "project", "x"))
+    memory.put("Database", "Unrelated", category="project")
+    with pytest.raises(Conflict, match="rename that one first"):
+        memory.restore("Storage")

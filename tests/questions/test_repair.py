@@ -158,10 +158,12 @@ class LedgerMachine(RuleBasedStateMachine):
     def take_back(self, number):
         identity, item = self.pick(number)
         if self.attempt(
-            item["state"] in ("answered", "cancelled") and not item["read"],
+            item["state"] in ("answered", "cancelled")
+            and not item["read"]
+            and item["until"] > self.clock.now,
             lambda: self.questions.take_back(identity),
         ):
-            item |= {"state": "pending" if item["until"] > self.clock.now else "expired", "answer": ""}
+            item |= {"state": "pending", "answer": ""}
 
     @rule(session=st.sampled_from("st"))
     def deliver(self, session):

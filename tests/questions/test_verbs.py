@@ -230,3 +230,21 @@ def test_a_ledger_that_cannot_be_parsed_is_never_written_over(questions):
     with pytest.raises(DamagedFile, match=r"questions\.json is not valid JSON"):
         questions.ask("Ship?", session="s")
     assert questions.path.read_text() == '{"items": ['
+
+
+def test_taking_back_withdraws_what_followed_and_is_refused_past_the_deadline(questions, clock):
+    questions.forward(7, "t")
+    questions.note("s-8ZRLUFP8", "Make it 5", corrects=7)
+    questions.take_back(7)
+    assert delivered(questions, "t") == delivered(questions, "s-8ZRLUFP8") == ""
+    late = questions.answer(questions.ask("Soon?", session="s", expires="+1h").id, "Yes")
+    clock.now += 3600
+    with pytest.raises(AlreadyRead, match="past its deadline"):
+        questions.take_back(late.id)
+
+
+def test_a_cancellation_is_kept_until_its_asker_is_told(questions, sample):
+    configure(sample, {"deferred-questions": {"retention_days": 0}})
+    questions.cancel(4)
+    questions.ask("Another write?", session="t")
+    assert "Which branch?\nThis was cancelled" in delivered(questions, "s-8ZRLUFP8")

@@ -67,7 +67,5 @@ def _report(caller: Caller, item: Item) -> str:
         return f"#{item.id} waits for the operator, for up to {left}. Carry on: {later}."
     if caller.subagent:
         return f"#{item.id} is {item.state}. Answers go to the main session, not to a subagent."
-    corrections = caller.questions.board(item.session).follow_ups(item)
-    return "\n\n".join(
-        outcome(caller.questions.get(each.identity, reader=item.session)) for each in (item, *corrections)
-    )
+    item = caller.questions.get(item.identity, reader=item.session)
+    return "\n\n".join(map(outcome, (item, *caller.questions.corrections(item, reader=item.session))))

@@ -54,6 +54,7 @@ class GovernorPane(Pane[Snapshot]):
         "Sessions, stuck ones first, above the report. j and k choose a session; the page keys, g, G and the "
         "wheel scroll the report, and the filter searches all of it. The title shows trips an hour."
     )
+    OPEN_TEXT = ("note", "goal")
     WRITES = ("note", "goal", "reset", "seal")
     BINDINGS = [
         key("enter", "governor.packet", "Packet", "Show the session's packet"),

@@ -37,8 +37,12 @@ class HistoryScreen(Dialog):
         self._shelf, present = shelf, {entry.slug for entry in shelf.entries}
         others = [version for version in everything if version not in self._own]
         gone = [version for version in others if not {version.key, version.successor} & present]
-        outside = [version for version in others if version.by == OTHER and version.key in present]
-        groups = {entry.title if entry else "": own, "deleted": gone, "changed by another program": outside}
+        outside = [
+            version
+            for version in others
+            if version.key in present and (version.by == OTHER or not version.successor)
+        ]
+        groups = {entry.title if entry else "": own, "deleted": gone, "other entries": outside}
         self._listed: list[str | Version] = []
         for name, versions in groups.items():
             self._listed += [name, *versions] if versions else []

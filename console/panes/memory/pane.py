@@ -6,10 +6,10 @@ from pathlib import Path
 from textual.app import SuspendNotSupported
 from textual.widget import Widget
 
-from cells.home import Refusal
+from cells.home import Refusal, StorageError
 from cells.home.text import duration
 from cells.nachos import EditConflict, Entry, Memory, Note, Version
-from cells.nachos.entries import GENERAL, Block
+from cells.nachos.entries import GENERAL, Block, project_of
 from cells.nachos.keys import fold
 from cells.nachos.store import Splice
 from console.keys import key
@@ -39,6 +39,7 @@ class MemoryPane(Pane[Snapshot]):
         "! would be dropped by Nodecode's next write."
     )
     GUARDED = ("delete",)
+    OPEN_TEXT = ("edit", "create")
     WRITES = ("edit", "edit_outside", "create", "delete", "undo")
     BINDINGS = [
         key("e,enter", "memory.edit", "Edit", "Edit the entry in the pane"),
@@ -153,11 +154,16 @@ class MemoryPane(Pane[Snapshot]):
             self.guard.resume()
             self.flash("Undone")
 
+        def refused(refusal: Refusal) -> None:
+            if isinstance(refusal, StorageError):  # it may work the next time
+                self._changes.append(change)
+            self.complain(refusal)
+
         if self._changes:
             change = self._changes.pop()
-            self.perform(lambda: self.memory.undo(change), undone)
+            self.perform(lambda: self.memory.undo(change), undone, refused)
         elif entry := self.selected:
-            self.perform(lambda: self.memory.restore(entry.title), self._saved)
+            self.perform(lambda: self.memory.restore(self._key(entry)), self._saved)
 
     def action_history(self) -> None:
         from console.panes.memory.history import HistoryScreen
@@ -169,7 +175,7 @@ class MemoryPane(Pane[Snapshot]):
 
         self.perform(
             lambda: (
-                self.memory.history(entry.title) if entry else [],
+                self.memory.history(self._key(entry)) if entry else [],
                 self.memory.history(),
                 self.memory.shelf(),
             ),
@@ -178,7 +184,7 @@ class MemoryPane(Pane[Snapshot]):
 
     def action_manifest(self) -> None:
         snapshot, category = self.snapshot, self.selected.category if self.selected else ""
-        project = category.partition("/")[2] if fold(category).startswith("project/") else None
+        project = project_of(category)
 
         def read() -> tuple[str, str]:
             memory = self.memory.within(project)
@@ -224,6 +230,9 @@ class MemoryPane(Pane[Snapshot]):
             editor.refuse(str(refusal))
             show_both(refusal)
 
+    def _key(self, entry: Entry) -> str:
+        return self.snapshot.shelf.key(entry) if self.snapshot else entry.slug
+
     def _saved(self, splice: Splice) -> None:
         self._changes.append(splice)
         self._wanted = splice.new
@@ -238,7 +247,9 @@ class MemoryPane(Pane[Snapshot]):
             return saved
         entry = self.selected
         if entry and previous is not snapshot and entry not in snapshot.shelf.entries:
-            return snapshot.shelf.successor(entry.note)
+            heir = snapshot.shelf.successor(entry.note)
+            is_a_twin = previous and heir in previous.shelf.entries
+            return None if is_a_twin else heir
         return None
 
     def _moved(self, by_hand: bool) -> None:
@@ -254,7 +265,7 @@ class MemoryPane(Pane[Snapshot]):
             return [Span(str(row), "accent", flex=1)]
         risk = Span(" !" if row in snapshot.risks else "", "warn")
         if not isinstance(row, Entry):
-            return [Span("  "), Span(row.loose_text[:200], "dim", flex=1), risk]
+            return [Span("  "), Span(row.loose_text[:200] or f"# {row.category}", "dim", flex=1), risk]
         inlined = snapshot.prefetch and row.slug in snapshot.prefetch.keys
         return [
             Span("► " if inlined else "  ", "good"),

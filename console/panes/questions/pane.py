@@ -39,6 +39,7 @@ class QuestionsPane(Pane[Snapshot]):
         "the answer keys are off for a moment, so a held key cannot answer the next question. "
         "The filter takes a project's name too."
     )
+    OPEN_TEXT = ("write", "choose", "note")
     GUARDED = ANSWERING
     WRITES = (*ANSWERING, "take_back", "note", "forward")
     BINDINGS = [
@@ -139,12 +140,6 @@ class QuestionsPane(Pane[Snapshot]):
 
     def is_paused(self, action: str) -> bool:
         return super().is_paused(action) or (self._acting and action.partition("(")[0] in ANSWERING)
-
-    def swallows(self, action: str) -> bool:
-        if (dropped := super().swallows(action)) and action == "write":
-            self.guard.expect_text()
-            self.flash("The selection has just moved: pause, then press the key again")
-        return dropped
 
     def guard_changed(self) -> None:
         self._show_selected()
