@@ -18,23 +18,23 @@ class Mark(NamedTuple):
 
 def marks(data: bytes, start: int = 0) -> Iterator[Mark]:
     """From the line at `start` on: each heading outside a closed fence, and each fence."""
-    text, position = b"\n" + data, start
+    text, position = b"\n" + data[start:], 0
     hopeless: list[tuple[bytes, int]] = []
     while match := _MARK.search(text, position):
         hashes, indent, marker = match.groups()
         position = match.end()
         if hashes:
-            yield Mark("category" if len(hashes) == 1 else "entry", match.start())
+            yield Mark("category" if len(hashes) == 1 else "entry", start + match.start())
             continue
         # What closed no shorter and deeper opener cannot close this one; searching again would be quadratic.
         known = any(marker.startswith(shorter) and len(indent) <= deeper for shorter, deeper in hopeless)
         if not known and (end := _close(text, position, marker, len(indent))):
             position = end
-            yield Mark("fence", match.start(), end - 1)
+            yield Mark("fence", start + match.start(), start + end - 1)
             continue
         if not known:
             hopeless.append((marker, len(indent)))
-        yield Mark("unclosed", match.start())
+        yield Mark("unclosed", start + match.start())
 
 
 def shield(body: str) -> str:

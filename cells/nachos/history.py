@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cells.home import Home, Refusal
-from cells.home.disk import MEGABYTE, make_folder, read_bytes, sync_folder, write_durably
+from cells.home.disk import MEGABYTE, Stamp, make_folder, read_bytes, stamp, sync_folder, write_durably
 from cells.home.documents import FORMAT_VERSION, Folder, parse_document, revive
 from cells.home.errors import storage_errors
 from cells.home.jsontext import dump_json
@@ -87,7 +87,7 @@ def heir_of(version: Version, shelf: Shelf, key: str = "") -> Entry | None:
 class History:
     def __init__(self, home: Home, store: Path):
         self._home = home
-        self._store = store
+        self._remembered: tuple[Stamp, bytes] = None, b""
         name = "default" if store == home.root / "nachos" / "memory.md" else digest(str(store))
         self._in_home, self._in_cache = home.own("history", name), home.cache / "history" / name
         places = self._in_home, self._in_cache
@@ -119,7 +119,7 @@ class History:
     def notice(self, document: Markdown, read_again: Callable[[], Markdown]) -> Markdown:
         """After a read: keep what has gone since the last one. Gives the document as it then is."""
         folder = self._folder()
-        if (read_bytes(folder / "last-seen.md") or b"") == document.data:
+        if self._last_seen(folder) == document.data:
             return document
         if not (self._home.read_only and folder == self._in_home):
             with self._locked(folder):
@@ -131,7 +131,7 @@ class History:
 
     def catch_up(self, folder: Path, document: Markdown) -> None:
         """Keep what the store has lost since any of our processes last saw it."""
-        last_seen = read_bytes(folder / "last-seen.md") or b""
+        last_seen = self._last_seen(folder)
         if last_seen != document.data:
             with suppress(Refusal):  # a damaged copy tells nothing
                 earlier = document.revised(last_seen, "")
@@ -169,11 +169,17 @@ class History:
             _prune(folder, sum(len(entry.raw) for entry in lost))
 
     def remember(self, folder: Path, document: Markdown) -> None:
-        # A mere copy, so it is worth no fsync.
-        staged = folder / "last-seen.new"
+        # A mere copy, so it is worth no fsync, nor the flush that renaming over a file sets off.
+        staged, copy = folder / "last-seen.new", folder / "last-seen.md"
         staged.touch(0o600)
         staged.write_bytes(document.data)
-        staged.replace(folder / "last-seen.md")
+        copy.unlink(missing_ok=True)
+        staged.rename(copy)
+        self._remembered = stamp(copy), document.data
+
+    def _last_seen(self, folder: Path) -> bytes:
+        copy, (known, data) = folder / "last-seen.md", self._remembered
+        return data if known and known == stamp(copy) else read_bytes(copy) or b""
 
     def _folder(self) -> Path:
         return self._in_home if self._in_home.is_dir() else self._in_cache
