@@ -24,7 +24,7 @@ _WAITS = (
 )
 _TROUBLE = ("error", "fail", "fatal", "no such", "not found", "denied", "traceback")
 # The first group, a countdown, is progress and stays.
-_NOISE = r"""(?ix)
+_NOISE = r"""(?aix)
       (\b(?:remaining|eta|left)\W{1,3}[\d:.]+ | \b\d{1,9}\ ?\w{1,8}\ (?:remaining|left))
     | \d{4}-\d\d-\d\d[T\ ]\d\d:\d\d(?::\d\d)?[.,\d]* | \b\d\d?:\d\d:\d\d[.,\d]* | \b1[78]\d{8}(?:\d{3}|\.\d+)?\b
     | \b(?:\d{1,4}[hm]\ ?){0,2}\d[\d.]{0,20}+\ ?(?:[nuµm]?s|secs?|seconds?|milliseconds?)\b

@@ -13,7 +13,7 @@ _NAME = (
 _VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;,]+)"""
 
 # What is in the first group stays, and the rest of the match goes.
-_AFTER_A_LABEL = rf"""(?ix)
+_AFTER_A_LABEL = rf"""(?aix)
       (\b(?:authorization|cookie)["']?\ {{0,9}}[:=]\ {{0,9}}["']?)[^"'\n]+
     | (   \bbearer\ +(?=\S{{4}})
         | {_NAME}(?:_\w{{1,20}})?\\?["']?[\ \t]{{0,20}}[=:](?![=:])[\ \t]{{0,20}}\\?

@@ -2,16 +2,15 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from cells.home.documents import Document, Members
 from cells.home.location import Home
 from cells.home.text import digest, one_line
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     name: str
     root: Path
     branch: str = ""

@@ -7,14 +7,12 @@ import unicodedata
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 
 # A mark is punctuation where a sentence would have it. Elsewhere it is part of a word: v1.2, .env, $?, int[].
-_BREAKS = re.compile(
-    r"""(?: [\s;"“”„«»…–—¿¡。、，；：！？（）「」『』【】،؛؟।] | [(\[](?![)\]]) | (?<![(\[])[)\]]
+_BREAKS = r"""(?x)
+        (?: [\s;"“”„«»…–—¿¡。、，；：！？（）「」『』【】،؛؟।] | [(\[](?![)\]]) | (?<![(\[])[)\]]
           | (?<!\d), | ,(?!\d) | (?<=[^\s-])-(?!-)
           | (?<=[^\s$*./?!:-])[.:!?-]++(?![^\s,;")\]”»])  # at the end of a word
           | (?<=\s)(?:[:-](?=\s)|[?!](?!\S))                # set off by spaces
-        )++""",
-    re.VERBOSE,
-)
+        )++"""
 
 
 def fold(text: str) -> str:
@@ -27,7 +25,7 @@ def slug(title: str) -> str:
     folded = fold(title)
     if folded.replace(" ", "").isalnum() and folded.isascii():
         return "-".join(folded.split())
-    words = [word for word in _BREAKS.split(re.sub("['‘’]", "", folded)) if word]
+    words = [word for word in re.split(_BREAKS, re.sub("['‘’]", "", folded)) if word]
     key = re.sub("-?([/&|])-?", r"\1", "-".join(words)) or "-".join(folded.split())
     return key if key.isascii() else re.sub(f"(?<=[{CJK}])-|-(?=[{CJK}])", "", key)
 

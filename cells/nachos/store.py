@@ -12,7 +12,6 @@ from cells.nachos.document import Markdown
 from cells.nachos.entries import Entry, Note
 from cells.nachos.history import US, History
 from cells.nachos.keys import slug
-from cells.nachos.splice import spliced
 
 
 class Splice(NamedTuple):
@@ -43,6 +42,8 @@ class Store:
 
     def change(self, decide: Callable[[Markdown], Splice]) -> Splice:
         """Apply what `decide` makes of a fresh read. What it replaces is in the history before it goes."""
+        from cells.nachos.splice import spliced
+
         made: list[tuple[Splice, Markdown]] = []
         on_disk = Markdown()
 
