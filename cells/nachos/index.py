@@ -88,7 +88,7 @@ class Index:
 
 def with_index(home: Home, store: Path, document: Markdown, use: Callable[[Index], T]) -> T:
     def open_and_use(database: str) -> T:
-        with closing(sqlite3.connect(database, home.lock_wait, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(database, timeout=home.lock_wait, isolation_level=None)) as connection:
             result = use(Index(connection, document))
             connection.execute("COMMIT")
             return result
