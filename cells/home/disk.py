@@ -4,7 +4,9 @@ import errno
 import functools
 import os
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from cells.home.errors import DamagedFile, storage_errors
@@ -62,6 +64,18 @@ def write_durably(path: Path, data: bytes, mode: int) -> None:
         os.fsync(file.fileno())
 
 
+def discard(path: Path) -> None:
+    """Unlink a file, if it is there. Freeing a large one takes milliseconds, which the caller is spared."""
+    with suppress(FileNotFoundError):
+        if path.stat().st_size < MEGABYTE:
+            return path.unlink()
+        last_holder = os.open(path, os.O_RDONLY)  # the kernel frees the file when this closes
+        try:
+            path.unlink()
+        finally:
+            _close_later(last_holder)
+
+
 def sync_folder(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -76,6 +90,15 @@ def swap(first: Path, second: Path) -> bool:
     if code and code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EPERM):
         raise OSError(code, os.strerror(code))
     return not code
+
+
+def _close_later(descriptor: int) -> None:
+    closing = threading.Timer(0.1, os.close, [descriptor])  # any sooner, and the caller's fsync waits for it
+    closing.daemon = True
+    try:
+        closing.start()
+    except RuntimeError:  # the interpreter is exiting, or has no thread to spare
+        os.close(descriptor)
 
 
 @functools.cache

@@ -116,4 +116,4 @@ def _put(temporary: Path, target: Path) -> bytes | None:
         temporary.replace(target)
         return None
     finally:
-        temporary.unlink(missing_ok=True)
+        disk.discard(temporary)

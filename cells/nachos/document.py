@@ -72,8 +72,7 @@ class Markdown:
         if b"\n" not in data and b"\r" in data.rstrip():
             raise DamagedFile(f"{name} ends its lines with CR alone: save it with LF or CRLF")
         old, new = self.data.removeprefix(_BOM), data.removeprefix(_BOM)
-        same_start = _common_length(old, new, from_end=False)
-        same_end = min(_common_length(old, new, from_end=True), min(len(old), len(new)) - same_start)
+        same_start, same_end = _common_ends(old, new)
         # Start a block early, since the change may have unmade a heading, and at any fence it may close.
         first = max(bisect.bisect_right(self.starts, same_start, hi=len(self.blocks)) - 2, 0)
         first = min([first, *self.positions("unclosed", True)[:1]])
@@ -101,8 +100,7 @@ class Markdown:
 
     def entries_missing_from(self, other: "Markdown") -> list[Entry]:
         """Our entries that `other` does not hold with the same title, category and body."""
-        start = _shared(self.blocks, other.blocks)
-        end = _shared(self.blocks[start:][::-1], other.blocks[start:][::-1])
+        start, end = _common_ends(self.blocks, other.blocks)
         ours, theirs = (doc.blocks[start : len(doc.blocks) - end] for doc in (self, other))
         kept = Counter(block.note for block in theirs if isinstance(block, Entry))
         missing = []
@@ -132,9 +130,16 @@ def _parse(data: bytes, start: int, category: str | None) -> Iterator[tuple[int,
         kind, start, unclosed = next_kind, position, False
 
 
-def _common_length(first: bytes, second: bytes, *, from_end: bool) -> int:
-    """How many bytes agree, found by comparing slices, which runs at the speed of memory."""
-    limit, agreed, step = min(len(first), len(second)), 0, 1 << 16
+def _common_ends(first: Sequence[object], second: Sequence[object]) -> tuple[int, int]:
+    """How many bytes or blocks agree at the start, and how many more at the end."""
+    shorter = min(len(first), len(second))
+    start = _common_length(first, second, shorter, from_end=False)
+    return start, _common_length(first, second, shorter - start, from_end=True)
+
+
+def _common_length(first: Sequence[object], second: Sequence[object], limit: int, *, from_end: bool) -> int:
+    """Found by comparing slices, which runs at the speed of memory."""
+    agreed, step = 0, min(limit // 16 + 1, 1 << 16)
     while step:
         low, high = agreed, agreed + step
         part = slice(-high, -low or None) if from_end else slice(low, high)
@@ -143,8 +148,3 @@ def _common_length(first: bytes, second: bytes, *, from_end: bool) -> int:
         else:
             step >>= 1
     return agreed
-
-
-def _shared(first: Sequence[Block], second: Sequence[Block]) -> int:
-    """How many blocks at the start are the very same objects."""
-    return len(list(itertools.takewhile(bool, map(operator.is_, first, second))))

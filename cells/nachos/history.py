@@ -13,7 +13,16 @@ from functools import cached_property
 from pathlib import Path
 
 from cells.home import Home, Refusal
-from cells.home.disk import MEGABYTE, Stamp, make_folder, read_bytes, stamp, sync_folder, write_durably
+from cells.home.disk import (
+    MEGABYTE,
+    Stamp,
+    discard,
+    make_folder,
+    read_bytes,
+    stamp,
+    sync_folder,
+    write_durably,
+)
 from cells.home.documents import FORMAT_VERSION, Folder, parse_document, revive
 from cells.home.errors import storage_errors
 from cells.home.jsontext import dump_json
@@ -173,7 +182,7 @@ class History:
         staged, copy = folder / "last-seen.new", folder / "last-seen.md"
         staged.touch(0o600)
         staged.write_bytes(document.data)
-        copy.unlink(missing_ok=True)
+        discard(copy)
         staged.rename(copy)
         self._remembered = stamp(copy), document.data
 

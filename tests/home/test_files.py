@@ -4,6 +4,7 @@ import stat
 import threading
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from cells.home import Busy, Conflict, DamagedFile, StorageError, disk
@@ -161,3 +162,20 @@ def test_a_lone_surrogate_is_never_written(home):
     document = Document(home, home.root / "thing.json", "test")
     document.edit(lambda members: members.update(text="a\ud800b"))
     assert document.load()["text"] == "a\ufffdb"
+
+
+@pytest.mark.parametrize("threads_start", [True, False])
+def test_a_large_file_that_is_replaced_is_let_go(shared, monkeypatch, threads_start):
+    def refuse(thread):
+        raise RuntimeError("can't create new thread at interpreter shutdown")
+
+    if not threads_start:
+        monkeypatch.setattr(threading.Timer, "start", refuse)
+    large, descriptors = b"x" * disk.MEGABYTE, psutil.Process().num_fds()
+    shared.update(lambda data: (large, None))
+    shared.update(add_ours)
+    assert (shared.read(), os.listdir(shared.path.parent)) == (large + b" ours", ["file"])
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.join(5)
+    assert psutil.Process().num_fds() <= descriptors
