@@ -16,7 +16,6 @@ from cells.agent.clients.call import Call
 from cells.home import BadInput, Home
 from cells.home.disk import FILE_LIMIT
 from cells.home.errors import explained
-from cells.home.faults import log_fault
 from cells.home.jsontext import parse_json
 
 LOCK_WAIT = 1.0
@@ -55,6 +54,8 @@ def run(arguments: list[str]) -> int:
         adapter(client).handle(call)
     except BaseException as error:  # noqa: BLE001
         with suppress(BaseException):
+            from cells.home.faults import log_fault
+
             log_fault(home or Home.find(), f"{client} hook".strip(), explained(error))
     return 0
 

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 from cells.governor import Event, Governor, Prompt, ProviderError, Round, State, ToolResult
 from cells.home import Disabled, Home, Refusal
 from cells.home.errors import explained
-from cells.home.faults import log_fault
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
-from cells.home.text import digest, one_line
+from cells.home.text import cache_key, digest, one_line
 from cells.questions import Board, Questions
 
 if TYPE_CHECKING:
@@ -215,12 +214,12 @@ class Session:
     def _manifest(self, room: int, marked: "Sequence[Entry]" = ()) -> str:
         """The manifest, unless the session has this one already."""
         memory = self._memory
-        whole = memory.manifest()
-        if digest(whole) == self.record.manifest or self.agent:
+        whole = memory.manifest().encode()
+        if cache_key(whole) == self.record.manifest or self.agent:
             return ""
         # One that answers crowded out comes again at the next prompt.
-        if room > self._cap // 2 or len(whole.encode()) + 2 * len(marked) <= room:
-            self.record = replace(self.record, manifest=digest(whole))
+        if room > self._cap // 2 or len(whole) + 2 * len(marked) <= room:
+            self.record = replace(self.record, manifest=cache_key(whole))
         return memory.manifest(marked, room)
 
     def _capsule(self, room: int) -> str:
@@ -277,6 +276,8 @@ class Session:
         except Disabled:
             pass
         except Exception as error:  # noqa: BLE001
+            from cells.home.faults import log_fault
+
             log_fault(self.home, self._facts["client"], explained(error))
 
 

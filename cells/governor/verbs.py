@@ -14,7 +14,6 @@ from cells.home import BadInput, Home, Refusal
 from cells.home.documents import Document, Folder, Members, file_name
 from cells.home.locks import locked
 from cells.home.masking import excerpt
-from cells.home.notices import announce
 from cells.home.sessions import ENDED, SessionRecord, Sessions
 from cells.home.settings import active_settings
 
@@ -133,6 +132,8 @@ class Governor:
         if line.event != TRIPPED or not self.limits.settings.notify:
             return ""
         message = f"Stuck in {session.name}: {line.members.get('reason') or line.detail}"
+        from cells.home.notices import announce
+
         announce(self.home, f"trip {line.identity}", message)
         return message
 

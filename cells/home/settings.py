@@ -8,6 +8,7 @@ the numbers and switches in it. It holds no text, hence no secret.
 import dataclasses
 import functools
 import json
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from cells.home.disk import MEGABYTE, decode, make_folder, read_bytes
 from cells.home.errors import BadConfig, DamagedFile, Disabled
 from cells.home.jsontext import BOM, check_depth, too_deep
 from cells.home.location import Home
-from cells.home.text import digest
+from cells.home.text import cache_key
 
 CONFIG_LIMIT = 16 * MEGABYTE
 
@@ -124,7 +125,8 @@ def _load(data: bytes, path: Path, cache: Path, group: type[Settings]) -> Settin
     if not data:
         return group()
     rules = [(field.name, str(field.type), dict(field.metadata)) for field in dataclasses.fields(group)]
-    key, entry, validated = digest(data + repr(rules).encode()), cache / "settings" / group.__name__, False
+    key, validated = cache_key(data + repr(rules).encode()), False
+    entry = cache / "settings" / f"{group.__name__}.{sys.implementation.cache_tag}"
     with suppress(OSError, ValueError, TypeError):
         cached_key, cached = json.loads(entry.read_bytes())
         if (validated := cached_key == key) and cached is not None:

@@ -1,6 +1,7 @@
 """Small rules for text that came from a user or an agent."""
 
 import re
+from importlib.util import source_hash
 
 # Control characters but tab and newline, line separators, direction controls, and lone surrogates.
 UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -35,6 +36,11 @@ def digest(text: str | bytes) -> str:
 
     data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def cache_key(data: bytes) -> str:
+    """A fingerprint that spares loading OpenSSL. It differs between Pythons, so nothing lasting may rest on it."""
+    return source_hash(data).hex()
 
 
 def duration(seconds: float) -> str:

@@ -1,12 +1,11 @@
 """The pieces of a store, and what may be written into one."""
 
-import hashlib
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from cells.home.disk import MEGABYTE
 from cells.home.errors import BadInput
-from cells.home.text import one_line
+from cells.home.text import cache_key, one_line
 from cells.nachos.fences import HEADING_LINE, marks, unshield
 from cells.nachos.keys import fold, nodecode_key, slug
 
@@ -16,8 +15,7 @@ ENTRY_LIMIT = MEGABYTE
 HEADING_CHARS = 500
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     """What an entry says, apart from where and how it is written."""
 
     title: str
@@ -93,7 +91,7 @@ class Entry(Block):
 
     @cached_property
     def content_id(self) -> int:
-        return int.from_bytes(hashlib.blake2b(self.raw + self.category.encode(), digest_size=7).digest())
+        return int(cache_key(self.raw + self.category.encode()), 16) >> 1  # SQLite's row ids are signed
 
     @property
     def has_topic(self) -> bool:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from cells.home import Home
 from cells.home.disk import make_folder
-from cells.home.text import digest
+from cells.home.text import cache_key
 from cells.nachos.document import Markdown
 from cells.nachos.terms import indexed
 
@@ -93,7 +93,7 @@ def with_index(home: Home, store: Path, document: Markdown, use: Callable[[Index
             connection.execute("COMMIT")
             return result
 
-    path = home.cache / f"index-{digest(SCHEMA + str(store))}.db"
+    path = home.cache / f"index-{cache_key(SCHEMA.encode() + bytes(store))}.db"
     try:
         make_folder(path.parent)
         path.touch(0o600)

@@ -1,15 +1,14 @@
 """The ledger in the order that an operator reads it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cells.home.sessions import ENDED, IDLE, SessionRecord
 from cells.home.text import duration
 from cells.questions.items import ANSWERED, PENDING, BadItem, Item
 
 
-@dataclass(frozen=True)
-class Board:
+class Board(NamedTuple):
     """`waiting` is oldest first; `finished` is latest first."""
 
     waiting: tuple[Item, ...] = ()

@@ -1,7 +1,6 @@
 """One item of the ledger: a question, or a note that was written already answered."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from cells.home.text import digest
 
@@ -17,8 +16,7 @@ NOTE_KEY = "celldeck-note-"
 Identity = tuple[str, str, int, str]
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """Times are Unix seconds, and 0 means "not yet"."""
 
     id: int
@@ -54,15 +52,14 @@ class Item:
 
     def at(self, now: float) -> "Item":
         """The item as it stands at a time: past its expiry it is expired, whatever the file says."""
-        return replace(self, state=EXPIRED) if self.state == PENDING and now >= self.expires_at else self
+        return self._replace(state=EXPIRED) if self.state == PENDING and now >= self.expires_at else self
 
     def members(self) -> dict[str, Any]:
         """As the ledger has it."""
-        return {**vars(self), "options": list(self.options)}
+        return {**self._asdict(), "options": list(self.options)}
 
 
-@dataclass(frozen=True)
-class BadItem:
+class BadItem(NamedTuple):
     """Something in `items` that is no question. It stays in the file."""
 
     position: int
@@ -72,7 +69,7 @@ class BadItem:
         return f"item {self.position} of questions.json is bad, and is kept as it is: {self.cause}"
 
 
-_TYPES = {field.name: type(getattr(Item(0), field.name)) for field in fields(Item)}
+_TYPES = {name: type(value) for name, value in Item(0)._asdict().items()}
 _TYPE_WORDS = {int: "a whole number", str: "text", bool: "true or false", tuple: "a list of texts"}
 
 

@@ -1,9 +1,8 @@
 """questions.json in memory, and the changes that can be applied to it again. No I/O."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cells.home.documents import parse_document
 from cells.home.errors import DamagedFile
@@ -11,8 +10,7 @@ from cells.home.jsontext import dump_json
 from cells.questions.items import EXPIRED, PENDING, BadItem, Identity, Item, read_item
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """Make the item `after` if it still is `before`; with no `before`, add it."""
 
     at: float
@@ -79,9 +77,9 @@ class Ledger:
                     after.id >= next_id or any(i.id == after.id for i in as_read.values())
                 ):
                     taken = after.id < self.next_id and any(i.id == after.id for i in self.items.values())
-                    self._set(replace(after, id=self.next_id) if taken else after)
+                    self._set(after._replace(id=self.next_id) if taken else after)
             elif step.before and _progress(current) == _progress(step.before):
-                self._set(replace(after, id=current.id))
+                self._set(after._replace(id=current.id))
         return self.items != as_read
 
     def reflects(self, steps: Iterable[Step]) -> bool:

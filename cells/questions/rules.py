@@ -2,7 +2,6 @@
 
 import os
 import time
-from dataclasses import replace
 
 from cells.home import Conflict, NotFound
 from cells.home.text import one_line
@@ -65,13 +64,13 @@ def is_due(item: Item, session: str) -> bool:
 
 def mark_read(ledger: Ledger, item: Item, reader: str, now: int) -> Item:
     item = item.at(now)
-    return ledger.put(replace(item, delivered=now), now) if is_due(item, reader) else item
+    return ledger.put(item._replace(delivered=now), now) if is_due(item, reader) else item
 
 
 def add(ledger: Ledger, draft: Item, now: int) -> Item:
-    item = replace(draft, id=ledger.next_id, created=now)
+    item = draft._replace(id=ledger.next_id, created=now)
     while item.identity in ledger.items:  # asked, cancelled and asked again within a second
-        item = replace(item, created=item.created + 1)
+        item = item._replace(created=item.created + 1)
     return ledger.put(item, now)
 
 

@@ -7,7 +7,6 @@ They lapse after ten seconds, or, if a Nodecode held the home, at the first read
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Generic, TypeVar
 
 from cells.home import Home, Refusal, StorageError
@@ -123,7 +122,7 @@ class _Transaction(Generic[T]):
         if data is None:
             self._earlier = []  # the ledger was removed, which no stale rewrite does
         if repaired := ledger.replay(self._earlier):
-            self._earlier = [replace(step, at=now) for step in self._earlier]
+            self._earlier = [step._replace(at=now) for step in self._earlier]
         ours = self._decided[0] if self._decided else []
         if self._found is not None:
             # The other writer may be rewriting from the file that we put over its change: keep that up too.
@@ -146,7 +145,7 @@ class _Transaction(Generic[T]):
         oldest = self._store.home.clock() - INTENT_SECONDS
         items = self._ledger.items
         return [
-            replace(step, after=replace(step.after, id=items[step.after.identity].id))
+            step._replace(after=step.after._replace(id=items[step.after.identity].id))
             for step in (*self._earlier, *self._decided[0])
             if step.at >= oldest and step.after.identity in items
         ]

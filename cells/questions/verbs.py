@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from cells.home import BadInput, Conflict, Home
 from cells.home.locks import locked
-from cells.home.notices import announce
 from cells.home.sessions import ENDED, SessionRecord, Sessions
 from cells.home.settings import active_settings
 from cells.home.text import digest, one_line
@@ -103,7 +101,7 @@ class Questions:
             if earlier := rules.find_repeat(ledger, draft, now):
                 return rules.mark_read(ledger, earlier, draft.session if reads else "", now)
             content = digest(repr((draft.session, draft.question, draft.options)))
-            return rules.add(ledger, replace(draft, key=draft.key or f"{content}-{rules.day(now)}"), now)
+            return rules.add(ledger, draft._replace(key=draft.key or f"{content}-{rules.day(now)}"), now)
 
         item = self._change(decide)
         if item.state == PENDING:
@@ -117,7 +115,7 @@ class Questions:
             item = rules.find_pending(ledger, ref, now)
             words = interpret(item, answer, reading)
             return ledger.put(
-                replace(item, state=ANSWERED, answer=words, answer_from=OPERATOR, answered_at=now), now
+                item._replace(state=ANSWERED, answer=words, answer_from=OPERATOR, answered_at=now), now
             )
 
         return self._change(decide)
@@ -130,8 +128,8 @@ class Questions:
                 raise Conflict("that question is another session's: list your own to find its id")
             item = rules.find_pending(ledger, ref, now)
             if asker:
-                return ledger.put(replace(item, state=CANCELLED, delivered=now), now)
-            return ledger.put(replace(item, state=CANCELLED, answer_from=OPERATOR), now)
+                return ledger.put(item._replace(state=CANCELLED, delivered=now), now)
+            return ledger.put(item._replace(state=CANCELLED, answer_from=OPERATOR), now)
 
         return self._change(decide)
 
@@ -151,10 +149,10 @@ class Questions:
                     f"#{item.id} is past its deadline, so it cannot wait again: send a correction"
                 )
             for note in notes:
-                ledger.put(replace(note, state=CANCELLED, delivered=now), now)
+                ledger.put(note._replace(state=CANCELLED, delivered=now), now)
             if item.is_note:
-                return ledger.put(replace(item, state=CANCELLED, delivered=now), now)
-            return ledger.put(replace(item, state=PENDING, answer="", answer_from="", answered_at=0), now)
+                return ledger.put(item._replace(state=CANCELLED, delivered=now), now)
+            return ledger.put(item._replace(state=PENDING, answer="", answer_from="", answered_at=0), now)
 
         return self._change(decide)
 
@@ -219,6 +217,8 @@ class Questions:
     def announce(self, item: Item, asker: SessionRecord) -> str:
         """Run `notify_command` for a new question, unless a process already has. Gives the message."""
         message = f"Question from {asker.name}: {item.question}"
+        from cells.home.notices import announce
+
         announce(self.home, f"question {item.fingerprint}", message)
         return message
 

@@ -203,7 +203,7 @@ def history(home: Home, key: str | None, as_json: bool) -> None:
             {
                 "key": version.key,
                 "version": number,
-                **asdict(version.note),
+                **version.note._asdict(),
                 "at": version.at,
                 "by": version.by,
             }

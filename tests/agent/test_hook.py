@@ -180,3 +180,4 @@ def test_the_usual_path_imports_nothing_heavy(sample, monkeypatch, name):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
     assert "cells" in imported
     assert not imported & {"textual", "rich", "pydantic", "httpx", "click", "mcp", "asyncio"}
+    assert "hashlib" not in imported or "Tool" in name  # only a call's fingerprint is worth loading OpenSSL

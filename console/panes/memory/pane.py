@@ -212,7 +212,7 @@ class MemoryPane(Pane[Snapshot]):
             nonlocal base
             if isinstance(refusal, EditConflict):
                 base = refusal.base
-                editor.fill(vars(refusal.draft))
+                editor.fill(refusal.draft._asdict())
 
         editor = Editor(
             "",
@@ -226,7 +226,7 @@ class MemoryPane(Pane[Snapshot]):
         )
         await self.edit(editor)
         if refusal:
-            editor.fill(vars(draft))
+            editor.fill(draft._asdict())
             editor.refuse(str(refusal))
             show_both(refusal)
 
