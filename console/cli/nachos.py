@@ -21,6 +21,8 @@ from cells.nachos.store import Splice
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table
 
+READING, WRITING = "Reading the memory", "Writing the memory"
+
 nachos = Verbs("nachos", help=MANUAL, short_help="Read and change the memory.")
 project_option = click.option("--project", metavar="NAME", help="As a session of this project would.")
 
@@ -28,6 +30,7 @@ project_option = click.option("--project", metavar="NAME", help="As a session of
 @nachos.command()
 @json_option
 @pass_home
+@progress(READING)
 def status(home: Home, as_json: bool) -> None:
     """Where the store is, what it holds, and the last prefetch."""
     memory = Memory(home)
@@ -56,6 +59,7 @@ def status(home: Home, as_json: bool) -> None:
 @project_option
 @json_option
 @pass_home
+@progress(READING)
 def list_(home: Home, project: str | None, as_json: bool) -> None:
     """Every entry."""
     shelf = Memory(home, project).shelf()
@@ -66,6 +70,7 @@ def list_(home: Home, project: str | None, as_json: bool) -> None:
 @project_option
 @json_option
 @pass_home
+@progress(READING)
 def manifest(home: Home, project: str | None, as_json: bool) -> None:
     """The manifest, as an agent gets it."""
     memory = Memory(home, project)
@@ -80,6 +85,7 @@ def manifest(home: Home, project: str | None, as_json: bool) -> None:
 @project_option
 @json_option
 @pass_home
+@progress(READING)
 def recall(home: Home, key: str, project: str | None, as_json: bool) -> None:
     """One entry, by its key or title."""
     shelf = Memory(home, project).shelf()
@@ -94,6 +100,7 @@ def recall(home: Home, key: str, project: str | None, as_json: bool) -> None:
 @project_option
 @json_option
 @pass_home
+@progress(READING)
 def search(home: Home, text: str, project: str | None, as_json: bool) -> None:
     """Up to ten entries that hold some text."""
     shelf = Memory(home, project).shelf()
@@ -106,13 +113,13 @@ def search(home: Home, text: str, project: str | None, as_json: bool) -> None:
 @project_option
 @json_option
 @pass_home
-@progress("Indexing the memory")
 def rank(home: Home, text: str, ranker: Ranker | None, project: str | None, as_json: bool) -> None:
     """What a prompt would get inlined. With -, one prompt a line."""
     memory = Memory(home, project)
     lines = (decode(line, "standard input").removeprefix(BOM).rstrip("\r\n") for line in sys.stdin.buffer)
     for query in lines if text == "-" else [text]:
-        ranked, shelf = memory.rank(query, ranker).ranked, memory.shelf()
+        with progress("Indexing the memory"):
+            ranked, shelf = memory.rank(query, ranker).ranked, memory.shelf()
         if as_json:
             entries = [
                 {"key": shelf.key(r.entry), "title": r.entry.title, "score": r.score, "inlined": r.inlined}
@@ -146,7 +153,8 @@ def put(
             raise too_large()
         body = decode(data, "standard input").removeprefix(BOM)
     memory = Memory(home, project)
-    change = memory.put(title, body, summary=summary, category=category)
+    with progress(WRITING):
+        change = memory.put(title, body, summary=summary, category=category)
     _say_written(memory, change, as_json, "Replaced" if change.old else "Added")
 
 
@@ -180,6 +188,7 @@ def edit(home: Home, key: str) -> None:
 @project_option
 @json_option
 @pass_home
+@progress(WRITING)
 def remove(home: Home, key: str, project: str | None, as_json: bool) -> None:
     """Remove an entry. It stays in the history."""
     removed = Memory(home, project).remove(key).old
@@ -193,6 +202,7 @@ def remove(home: Home, key: str, project: str | None, as_json: bool) -> None:
 @click.argument("key", required=False)
 @json_option
 @pass_home
+@progress(READING)
 def history(home: Home, key: str | None, as_json: bool) -> None:
     """Earlier versions, latest first: one entry's, or all."""
     seen: dict[str, int] = {}
@@ -229,6 +239,7 @@ def history(home: Home, key: str | None, as_json: bool) -> None:
 @click.argument("version", type=int, default=1)
 @json_option
 @pass_home
+@progress(WRITING)
 def restore(home: Home, key: str, version: int, as_json: bool) -> None:
     """Bring back a version from the history; 1 is the latest."""
     memory = Memory(home)

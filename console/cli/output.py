@@ -11,6 +11,8 @@ from typing import Any
 
 from cells.home.text import UNSAFE, harmless, one_line
 
+_progress_due: set[threading.Timer] = set()
+
 
 def say(text: str = "") -> None:
     _write(harmless(text))
@@ -27,9 +29,11 @@ def progress(doing: str) -> Iterator[None]:
     timer = threading.Timer(1, warn, [f"{doing}…"])
     if sys.stderr.isatty():
         timer.start()
+    _progress_due.add(timer)
     try:
         yield
     finally:
+        _progress_due.discard(timer)
         timer.cancel()
 
 
@@ -60,5 +64,7 @@ def _width(text: str) -> int:
 
 
 def _write(text: str) -> None:
+    for timer in _progress_due:  # from here on, any wait is for the reader, such as a pager
+        timer.cancel()
     sys.stdout.write(f"{text}\n")
     sys.stdout.flush()
