@@ -10,7 +10,7 @@ from pathlib import Path
 from cells.home.disk import stamp
 
 RECHECK_SECONDS = 2.0
-STEP_MS = 5
+STEP_MS = 4  # a change waits one or two steps, and each step costs idle CPU
 DEBOUNCE_MS = 50
 
 
