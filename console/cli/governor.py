@@ -146,7 +146,7 @@ def reset(home: Home, session: str | None, nodecode: bool) -> None:
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @json_option
 @pass_home
-@progress("Replaying")
+@progress("Replaying", streaming=True)
 def replay(home: Home, file: Path, as_json: bool) -> None:
     """Where recorded runs, or a Claude Code transcript, would trip. Writes nothing."""
     from cells.governor.replay import replay as replay_file

@@ -24,12 +24,13 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[None]:
-    """At a terminal, say what is going on once it has taken a second."""
+def progress(doing: str, *, streaming: bool = False) -> Iterator[None]:
+    """At a terminal, say what is going on once it has taken a second. Output ends that, unless `streaming`."""
     timer = threading.Timer(1, warn, [f"{doing}…"])
     if sys.stderr.isatty():
         timer.start()
-    _progress_due.add(timer)
+    if not streaming:
+        _progress_due.add(timer)
     try:
         yield
     finally:

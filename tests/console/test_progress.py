@@ -1,9 +1,9 @@
 import sys
-import threading
 
 import pytest
 
 from console.cli.output import progress, say
+from tests.support import wait_for_timers
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,13 @@ def test_slow_work_says_so_at_a_terminal_until_it_prints(capsys, monkeypatch, te
     with progress("Reading"):
         if printing:
             say("a row")
-        for thread in threading.enumerate():
-            if isinstance(thread, threading.Timer):
-                thread.join(5)
+        wait_for_timers()
     assert capsys.readouterr().err == shown
+
+
+def test_work_that_prints_as_it_goes_still_says_so(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with progress("Replaying", streaming=True):
+        say("a row")
+        wait_for_timers()
+    assert capsys.readouterr().err == "Replaying…\n"

@@ -11,6 +11,7 @@ from cells.home import Busy, Conflict, DamagedFile, StorageError, disk
 from cells.home.documents import Document
 from cells.home.files import StoredFile
 from cells.home.locks import locked
+from tests.support import wait_for_timers
 from tests.support.nodecode import replace_without_lock
 
 
@@ -175,7 +176,5 @@ def test_a_large_file_that_is_replaced_is_let_go(shared, monkeypatch, threads_st
     shared.update(lambda data: (large, None))
     shared.update(add_ours)
     assert (shared.read(), os.listdir(shared.path.parent)) == (large + b" ours", ["file"])
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.join(5)
+    wait_for_timers()
     assert psutil.Process().num_fds() <= descriptors

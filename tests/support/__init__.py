@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -28,6 +29,12 @@ def configure(home, config):
 def tree(folder):
     """Every path under a folder with its bytes, for showing that nothing changed."""
     return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
+
+
+def wait_for_timers():
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.join(5)
 
 
 def eventually(check, seconds=20):
