@@ -215,11 +215,11 @@ class Session:
         """The manifest, unless the session has this one already."""
         memory = self._memory
         whole = memory.manifest().encode()
-        if cache_key(whole) == self.record.manifest or self.agent:
+        if (key := cache_key(whole)) == self.record.manifest or self.agent:
             return ""
         # One that answers crowded out comes again at the next prompt.
         if room > self._cap // 2 or len(whole) + 2 * len(marked) <= room:
-            self.record = replace(self.record, manifest=cache_key(whole))
+            self.record = replace(self.record, manifest=key)
         return memory.manifest(marked, room)
 
     def _capsule(self, room: int) -> str:

@@ -1,7 +1,6 @@
 """The word index of a store: SQLite's FTS5, in the cache, brought up to date at every use."""
 
 import sqlite3
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -37,7 +36,7 @@ class Index:
         self._database = database
         self.size = len(document.entries)
         database.executescript(SCHEMA)
-        checksum = f"{len(document.data)}-{zlib.crc32(document.data)}"
+        checksum = cache_key(document.data)
         if database.execute("SELECT checksum FROM source").fetchone() != (checksum,):
             self._follow(document, checksum)
         self.average_length: float = database.execute("SELECT average FROM source").fetchone()[0] or 1
