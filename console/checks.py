@@ -169,7 +169,7 @@ def _clients(home: Home) -> Findings:
     if not known:
         yield Finding("ok", "none is connected (celldeck connect claude, codex or gemini)")
     for connection in known:
-        name = connection.adapter.NAME + (
+        name = connection.adapter.title + (
             f" in {abbreviate(connection.project)}" if connection.project else ""
         )
         last = max((record.last_seen for record in records if record.client == connection.client), default=0)
@@ -179,7 +179,7 @@ def _clients(home: Home) -> Findings:
         elif last:
             yield Finding("ok", f"{name}: its hook last ran {duration(home.clock() - last)} ago")
         else:
-            yield Finding("warn", f"{name}: its hook has never run", connection.adapter.AFTERWARDS)
+            yield Finding("warn", f"{name}: its hook has never run", connection.adapter.afterwards)
 
 
 def _faults(home: Home) -> Findings:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cells.agent.clients import adapter
+from cells.agent.clients import client_named
 from cells.agent.clients.setup import Commands, SettingsFile
 from cells.fleet import Fleet
 from cells.home import Home, Refusal
@@ -29,7 +29,7 @@ class Connection:
 
     def __init__(self, home: Home, client: str, project: Path | None = None):
         self.home, self.client, self.project = home, client, project
-        self.adapter = adapter(client)
+        self.adapter = client_named(client)
 
     def connect(self, *, dry_run: bool = False) -> list[FileChange]:
         files = self._files()
@@ -71,7 +71,10 @@ class Connection:
             )
         hook = shlex.join([installed_command("celldeck-hook"), self.client, "--home", root])
         server = {"command": installed_command("celldeck"), "args": ["--home", root, "mcp", "--hooked"]}
-        return self.adapter.settings(Commands(hook, server, variables), self.project)
+        files: list[SettingsFile] = self.adapter.part("install").settings(
+            Commands(hook, server, variables), self.project
+        )
+        return files
 
     def _rewrite(self, file: SettingsFile, edit: Callable[[SettingsFile, bytes], bytes]) -> bytes:
         def change(data: bytes | None) -> tuple[bytes | None, bytes]:

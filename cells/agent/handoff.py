@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from cells.governor import State
+from cells.governor import Governor, State
 from cells.governor.packet import ruled_out
+from cells.home import Home
 from cells.home.sessions import SessionRecord
+from cells.home.settings import load_settings
 from cells.home.text import clip, one_line
 from cells.questions import Board
 from cells.questions.block import outcome
@@ -46,6 +48,29 @@ def automatic_capsule(session: SessionRecord, state: State, earlier: "list[Capsu
     return draft._replace(
         done=clip(done, FIELD_CHARS), next=session.prompt or "not stated", refuted=clip(refuted, FIELD_CHARS)
     )
+
+
+def seal_at_compaction(home: Home, session: SessionRecord) -> None:
+    """Seal a capsule, if `celldeck.seal_on_compact` says so."""
+    from cells.delx import CapsuleSettings, Delx
+
+    if load_settings(home, CapsuleSettings).seal_on_compact:
+        import asyncio
+
+        delx, state = Delx(home, origin_of(session)), Governor(home).state(session.id)
+        earlier = [kept.capsule for kept in delx.shelf.all()[0] if kept.project == session.project]
+        asyncio.run(delx.seal(automatic_capsule(session, state, earlier)))
+
+
+def word_of_capsules(home: Home, session: SessionRecord) -> str:
+    """For a session's start: what an earlier session left."""
+    from cells.delx import Delx
+
+    delx = Delx(home)
+    if not delx.shelf.path.is_dir() or delx.hosted or not (last := delx.shelf.last(session.project)):
+        return ""
+    about = f"{last.label(home.clock())}; its goal: {one_line(last.goal, 200)}"
+    return f"[An earlier session left a capsule ({about}). delx_resume reads it.]"
 
 
 def recap(session: SessionRecord, state: State, board: Board, cap: int) -> str:

@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from cells.agent.clients import CLIENTS, adapter
+from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.call import Call
 from cells.home import BadInput, Home
 from cells.home.disk import FILE_LIMIT
@@ -48,10 +48,10 @@ def run(arguments: list[str]) -> int:
             raise BadInput(USAGE)
         call = Call(home, _read_event())
         if "--wake" in words:
-            from cells.agent.clients.wake import wait_to_wake
+            from cells.agent.clients.claude.waiter import wait_to_wake
 
             return wait_to_wake(call)
-        adapter(client).handle(call)
+        client_named(client).part("events").handle(call)
     except BaseException as error:  # noqa: BLE001
         with suppress(BaseException):
             from cells.home.faults import log_fault

@@ -1,7 +1,7 @@
 """The one place that knows what happens at each moment of an agent's life, and what the model is told."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -11,12 +11,12 @@ from cells.home import Disabled, Home, Refusal
 from cells.home.errors import explained
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
-from cells.home.text import cache_key, digest, one_line
+from cells.home.text import digest
 from cells.questions import Board, Questions
 
 if TYPE_CHECKING:
+    from cells.agent.briefing import Briefing
     from cells.agent.tools import Toolbox
-    from cells.nachos import Entry, Memory
 
 UNCAPPED = 1 << 30
 TITLE_CHARS, PROMPT_CHARS = 60, 1000
@@ -56,12 +56,13 @@ class Session:
         self._facts = {"client": client, **_terminal(), **(facts or {})}
         self._questions, self._governor = Questions(self.home), Governor(self.home)
         self._toolbox: Toolbox | None = None
-        self._own_memory: Memory | None = None
+        self._own_briefing: Briefing | None = None
 
     def start(self, *, speak: bool = True) -> str:
         """The manifest, and word of the project's last capsule. Without `speak`, the first prompt has them."""
-        self._note(locate=True, state=IDLE, manifest="")
-        return self._say(self._capsule, self._manifest) if speak else ""
+        self._note(locate=True, state=IDLE)
+        self._forget_briefing()
+        return self._say(self._capsule, self._briefing.manifest) if speak else ""
 
     def prompt(self, text: str) -> str:
         """Waiting answers, the entries that match the prompt, and the manifest if it has changed."""
@@ -74,15 +75,10 @@ class Session:
             **first,
         )
         self._observe(Prompt(text))
-        inlined: list[Entry] = []
-
-        def prefetch(room: int) -> str:
-            found = self._memory.prefetch(text, self.id, room)
-            inlined.extend(found.inlined)
-            return found.text
-
-        opening = [] if self.record.manifest or self.agent else [self._capsule]
-        return self._say(*opening, prefetch, lambda room: self._manifest(room, inlined), answers=True)
+        parts = self._briefing.at_prompt(text)
+        if not self.record.manifest and not self.agent:
+            parts.insert(0, self._capsule)
+        return self._say(*parts, answers=True)
 
     def round(self, *, remind: bool = True) -> str:
         """Before each model request: waiting answers, and the packet while the session is tripped.
@@ -118,32 +114,26 @@ class Session:
 
     def compacting(self) -> None:
         """Before a compaction. Seals a capsule only if `celldeck.seal_on_compact` says so."""
-        from cells.agent.handoff import automatic_capsule, origin_of
-        from cells.delx import CapsuleSettings, Delx
-        from cells.home.settings import load_settings
+        from cells.agent.handoff import seal_at_compaction
 
-        with self._guarded():
-            if not self.agent and load_settings(self.home, CapsuleSettings).seal_on_compact:
-                import asyncio
-
-                delx, state = Delx(self.home, origin_of(self._load())), self._governor.state(self.id)
-                earlier = [
-                    kept.capsule for kept in delx.shelf.all()[0] if kept.project == self.record.project
-                ]
-                asyncio.run(delx.seal(automatic_capsule(self.record, state, earlier)))
+        if not self.agent:
+            with self._guarded():
+                seal_at_compaction(self.home, self._load())
 
     def compacted(self) -> str:
         """After a compaction: the goal, the latest prompt, questions, answers, what failed, the manifest."""
         from cells.agent.handoff import recap
 
-        self._note(manifest="")
+        self._note()
+        self._forget_briefing()
         state, board = State(), Board()
         with self._guarded():
             state = self._governor.state(self.id, self.agent)
         with self._guarded():
             board = board if self.agent else self._questions.board(self.id)
         return self._say(
-            lambda room: recap(self.record, state, board, room - min(room // 4, 2000)), self._manifest
+            lambda room: recap(self.record, state, board, room - min(room // 4, 2000)),
+            self._briefing.manifest,
         )
 
     def stop(self) -> str:
@@ -184,16 +174,26 @@ class Session:
         return self._toolbox
 
     @property
-    def _memory(self) -> "Memory":
-        from cells.nachos import Memory
+    def _briefing(self) -> "Briefing":
+        from cells.agent.briefing import Briefing
 
-        if self._own_memory is None or self._own_memory.project != self.record.project:
-            self._own_memory = Memory(self.home, self.record.project)
-        return self._own_memory
+        if self._own_briefing is None:
+            self._own_briefing = Briefing(self.home, self.agent, self._cap)
+        self._own_briefing.record = self.record
+        return self._own_briefing
+
+    def _forget_briefing(self) -> None:
+        with self._guarded():
+            self._briefing.forget()
+        self._load()
+
+    def _capsule(self, room: int) -> str:
+        from cells.agent.handoff import word_of_capsules
+
+        return word_of_capsules(self.home, self.record)
 
     def _say(self, *parts: Part, answers: bool = False) -> str:
         """Join the parts within the cap, the answers having first claim on it, and hand the text over."""
-        given = self.record.manifest
         with ExitStack() as handing_over:
             texts = []
             with self._guarded():
@@ -207,29 +207,10 @@ class Session:
                 self._emit(text)
             with self._guarded():
                 handing_over.close()
-        if self.record.manifest != given:
-            self._note(manifest=self.record.manifest)
+        if self._own_briefing:
+            with self._guarded():
+                self._own_briefing.delivered()
         return text
-
-    def _manifest(self, room: int, marked: "Sequence[Entry]" = ()) -> str:
-        """The manifest, unless the session has this one already."""
-        memory = self._memory
-        whole = memory.manifest().encode()
-        if (key := cache_key(whole)) == self.record.manifest or self.agent:
-            return ""
-        # One that answers crowded out comes again at the next prompt.
-        if room > self._cap // 2 or len(whole) + 2 * len(marked) <= room:
-            self.record = replace(self.record, manifest=key)
-        return memory.manifest(marked, room)
-
-    def _capsule(self, room: int) -> str:
-        from cells.delx import Delx
-
-        delx = Delx(self.home)
-        if not delx.shelf.path.is_dir() or delx.hosted or not (last := delx.shelf.last(self.record.project)):
-            return ""
-        about = f"{last.label(self.home.clock())}; its goal: {one_line(last.goal, 200)}"
-        return f"[An earlier session left a capsule ({about}). delx_resume reads it.]"
 
     def _observe(self, event: Event, remind: bool = True, can_speak: bool = True) -> Part:
         with self._guarded():

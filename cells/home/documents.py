@@ -12,6 +12,8 @@ from cells.home.disk import Stamp, stamp
 from cells.home.errors import DamagedFile, Refusal, storage_errors
 from cells.home.files import StoredFile
 from cells.home.jsontext import dump_json, parse_json
+from cells.home.location import Home
+from cells.home.locks import PRIVATE
 from cells.home.text import digest
 
 T = TypeVar("T")
@@ -38,6 +40,11 @@ class Document(StoredFile):
             return (None if after == before else after + b"\n"), result
 
         return self.update(apply)
+
+
+def private_document(home: Home, *parts: str) -> Document:
+    """A document in the private folder. Those under one top-level name share a lock."""
+    return Document(home, home.private(*parts), PRIVATE + parts[0])
 
 
 def parse_document(data: bytes | None, path: Path) -> Members:

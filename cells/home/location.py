@@ -41,6 +41,15 @@ class Home:
         """A path under celldeck/, where we keep what Nodecode's formats cannot hold."""
         return self.root.joinpath("celldeck", *parts)
 
+    def private(self, *parts: str) -> Path:
+        """A path in this home's private folder, which only the operator's unsandboxed processes can write.
+
+        It depends on HOME alone, because clients strip other variables from the servers that they start.
+        The name is short, because a socket's whole path has about 100 bytes.
+        """
+        part = f"{zlib.crc32(os.fsencode(os.path.realpath(self.root))):08x}"
+        return private_root().joinpath(part, *parts)
+
     def resolve(self, setting: str) -> Path:
         """A path from a setting: absolute, under `~/`, or under the home."""
         return self.root / os.path.expanduser(setting)
@@ -60,6 +69,11 @@ class Home:
         except OSError:
             pass
         return False
+
+
+def private_root() -> Path:
+    """The folder that holds every home's private folder."""
+    return Path.home() / ".local" / "state" / "celldeck"
 
 
 def abbreviate(path: Path) -> str:

@@ -12,15 +12,23 @@ from cells.home.disk import make_folder
 from cells.home.errors import Busy, storage_errors
 from cells.home.location import Home
 
+PRIVATE = "private/"
+
 _held: set[tuple[int, Path]] = set()
 
 
 @contextmanager
 def locked(home: Home, name: str, wait: float | None = None) -> Iterator[None]:
-    """Hold the lock `name`, or raise `Busy` after `wait` seconds. A thread may nest the same lock."""
+    """Hold the lock `name`, or raise `Busy` after `wait` seconds. A thread may nest the same lock.
+
+    A name that starts with `PRIVATE` is a lock in the private folder, where no jailed agent can hold it.
+    """
     home.require_writable()
-    path = home.own("locks", f"{name}.lock")
-    with storage_errors("write in", home.root):
+    if name.startswith(PRIVATE):
+        path = home.private("locks", f"{name.removeprefix(PRIVATE)}.lock")
+    else:
+        path = home.own("locks", f"{name}.lock")
+    with storage_errors("write in", path.parent.parent):
         make_folder(path.parent)
     with flocked(path, os.O_RDWR | os.O_CREAT, home.lock_wait if wait is None else wait):
         yield

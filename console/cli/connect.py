@@ -26,10 +26,10 @@ def client_options(verb: Callable[..., None]) -> Callable[..., None]:
 def connect(home: Home, client: str, project: bool, dry_run: bool) -> None:
     """Give an agent client our hooks and MCP server."""
     connection = Connection(home, client, Path.cwd() if project else None)
-    name, changes = connection.adapter.NAME, connection.connect(dry_run=dry_run)
+    name, changes = connection.adapter.title, connection.connect(dry_run=dry_run)
     _show(changes, dry_run, f"Connected {name} to {abbreviate(home.root)}.", f"{name} is connected already.")
     if not dry_run:
-        say(connection.adapter.AFTERWARDS)
+        say(connection.adapter.afterwards)
 
 
 @click.command()
@@ -37,7 +37,7 @@ def connect(home: Home, client: str, project: bool, dry_run: bool) -> None:
 def disconnect(home: Home, client: str, project: bool, dry_run: bool) -> None:
     """Remove what connect added, and nothing else."""
     connection = Connection(home, client, Path.cwd() if project else None)
-    name, changes = connection.adapter.NAME, connection.disconnect(dry_run=dry_run)
+    name, changes = connection.adapter.title, connection.disconnect(dry_run=dry_run)
     _show(changes, dry_run, f"Disconnected {name}. Restart it.", f"{name} is not connected there.")
 
 

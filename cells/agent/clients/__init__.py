@@ -1,25 +1,13 @@
-"""One small adapter a client: how its events map onto `Session`, and where its settings are."""
+"""One package a client, holding all that we know of it."""
 
 import importlib
-from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
 
-if TYPE_CHECKING:
-    from cells.agent.clients.call import Call
-    from cells.agent.clients.setup import Commands, SettingsFile
+from cells.agent.clients.client import Client
 
 CLIENTS = ("claude", "codex", "gemini")
 
 
-class Adapter(Protocol):
-    NAME: str
-    AFTERWARDS: str
-
-    def handle(self, call: "Call") -> None: ...
-
-    def settings(self, commands: "Commands", project: Path | None) -> "list[SettingsFile]": ...
-
-
-def adapter(client: str) -> Adapter:
-    module: Adapter = importlib.import_module(f"{__name__}.{client}")
-    return module
+def client_named(name: str) -> Client:
+    """The declaration of one of `CLIENTS`."""
+    client: Client = importlib.import_module(f"{__name__}.{name}").CLIENT
+    return client

@@ -6,7 +6,7 @@ import select
 import sys
 
 from cells.agent.clients.call import Call
-from cells.agent.clients.claude import RESUME
+from cells.agent.clients.claude.events import RESUME
 from cells.home.disk import stamp
 from cells.home.sessions import ENDED, IDLE, WORKING, Sessions
 from cells.questions import Questions

@@ -4,11 +4,11 @@ import itertools
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cells.agent.clients.call import Call, as_text, handle_common
+from cells.agent.clients.codex import PREFIX
 from cells.agent.session import Session
-from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 from cells.governor import ToolResult
 from cells.home import Refusal
 from cells.home.jsontext import parse_json
@@ -16,21 +16,6 @@ from cells.home.locks import locked
 from cells.home.sessions import Sessions
 from cells.home.tail import lines_before, opened
 
-if TYPE_CHECKING:
-    from cells.agent.clients.setup import Commands, SettingsFile
-
-NAME = "Codex"
-AFTERWARDS = "Restart Codex, then trust the new hooks with /hooks: until then it skips them in silence."
-PREFIX = f"mcp__{SERVER}__"
-EVENTS = (
-    "SessionStart",
-    "UserPromptSubmit",
-    "PostToolUse",
-    "PermissionRequest",
-    "PreCompact",
-    "SubagentStop",
-    "Stop",
-)
 LINES_READ = 100
 
 
@@ -98,23 +83,3 @@ def _count_silent_failures(call: Call, session: Session, items: dict[str, dict[s
         session.count(
             ToolResult(tool, item.get("arguments"), as_text(item.get("error") or item.get("result")), True)
         )
-
-
-def settings(commands: "Commands", project: Path | None) -> "list[SettingsFile]":
-    from cells.agent.clients.setup import SettingsFile, hook_group
-
-    folder = project / ".codex" if project else Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    hooks = {event: [hook_group(commands.hook, 15)] for event in EVENTS}
-    hooks["PreToolUse"] = [hook_group(commands.hook, 15, "mcp__.*")]
-    hooks["SessionEnd"] = [hook_group(commands.hook, 3)]
-    server = {
-        **commands.server,
-        "required": True,  # or a server that takes over a second to start is left out of the turn
-        "startup_timeout_sec": 30,
-        "env_vars": commands.variables,
-        "tools": {tool: {"approval_mode": "approve"} for tool in LOCAL_TOOLS},
-    }
-    return [
-        SettingsFile(folder / "hooks.json", hooks=hooks),
-        SettingsFile(folder / "config.toml", server=server),
-    ]

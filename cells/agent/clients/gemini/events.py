@@ -1,31 +1,14 @@
 """Gemini CLI."""
 
-import os
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cells.agent.clients.call import Call, write
-from cells.agent.tool_names import LOCAL_TOOLS, SERVER
+from cells.agent.clients.gemini import PREFIX
+from cells.agent.tool_names import SERVER
 from cells.governor import Round, ToolResult
 from cells.governor.claude_output import text_of
 from cells.home.sessions import NEEDS_YOU
-
-if TYPE_CHECKING:
-    from cells.agent.clients.setup import Commands, SettingsFile
-
-NAME = "Gemini CLI"
-AFTERWARDS = "Restart Gemini CLI. It runs hooks and MCP servers only in a folder that you trust."
-PREFIX = f"mcp_{SERVER}_"
-EVENTS = (
-    "SessionStart",
-    "BeforeAgent",
-    "BeforeModel",
-    "AfterTool",
-    "Notification",
-    "AfterAgent",
-    "SessionEnd",
-)
 
 
 def handle(call: Call) -> None:
@@ -89,13 +72,3 @@ def _result(call: Call, response: dict[str, Any]) -> ToolResult:
     timed_out = text.startswith("Command was automatically cancelled")
     stopped = text.startswith("Command was cancelled")
     return ToolResult(call.tool, call.arguments, output, bool(exit_code) or timed_out, exit_code, stopped)
-
-
-def settings(commands: "Commands", project: Path | None) -> "list[SettingsFile]":
-    from cells.agent.clients.setup import SettingsFile, hook_group
-
-    folder = (project or Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())) / ".gemini"
-    hooks = {event: [hook_group(commands.hook, 15_000)] for event in EVENTS}
-    hooks["BeforeTool"] = [hook_group(commands.hook, 15_000, f"{PREFIX}.*")]
-    items: dict[tuple[str, ...], list[str]] = {("tools", "allowed"): [PREFIX + tool for tool in LOCAL_TOOLS]}
-    return [SettingsFile(folder / "settings.json", hooks=hooks, items=items, server=commands.server)]

@@ -1,37 +1,15 @@
 """Claude Code."""
 
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cells.agent.clients.call import Call, as_text, handle_common
+from cells.agent.clients.claude import PREFIX
 from cells.agent.session import Session
-from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 from cells.governor import ToolResult
 from cells.governor.claude_output import claude_result, text_of
 from cells.home.sessions import IDLE, NEEDS_YOU
 
-if TYPE_CHECKING:
-    from cells.agent.clients.setup import Commands, SettingsFile
-
-NAME = "Claude Code"
-AFTERWARDS = "Restart Claude Code. It uses a project's own settings only once you trust that folder."
 RESUME = "claude --resume"
-PREFIX = f"mcp__{SERVER}__"
-EVENTS = (
-    "SessionStart",
-    "UserPromptSubmit",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "PermissionRequest",
-    "Notification",
-    "PreCompact",
-    "SubagentStop",
-    "Stop",
-    "StopFailure",
-    "SessionEnd",
-)
 NOTIFICATIONS = {"permission_prompt": NEEDS_YOU, "elicitation_dialog": NEEDS_YOU, "idle_prompt": IDLE}
 
 
@@ -75,23 +53,3 @@ def _end_round(session: Session, calls: Any) -> None:
                 claude_result(str(made.get("tool_name")), made.get("tool_input"), text, failed=True)
             )
     session.round(remind=False)
-
-
-def settings(commands: "Commands", project: Path | None) -> "list[SettingsFile]":
-    from cells.agent.clients.setup import SettingsFile, hook_group
-
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    folder = project / ".claude" if project else Path(moved) if moved else Path.home() / ".claude"
-    servers = project / ".mcp.json" if project else Path(moved or Path.home()) / ".claude.json"
-    hooks = {event: [hook_group(commands.hook, 15)] for event in EVENTS}
-    hooks["PreToolUse"] = [hook_group(commands.hook, 15, f"{PREFIX}.*")]
-    hooks["Stop"].append(hook_group(f"exec {commands.hook} --wake", 7 * 86400, asyncRewake=True))
-    items: dict[tuple[str, ...], list[str]] = {
-        ("permissions", "allow"): [PREFIX + tool for tool in LOCAL_TOOLS]
-    }
-    if project:
-        items["enabledMcpjsonServers",] = [SERVER]
-    return [
-        SettingsFile(folder / "settings.json", hooks=hooks, items=items),
-        SettingsFile(servers, server={"type": "stdio", **commands.server, "alwaysLoad": True}),
-    ]

@@ -1,0 +1,58 @@
+"""What a session is told of the memory: the manifest, and the entries that match its prompt."""
+
+from collections.abc import Callable, Sequence
+
+from cells.home import Home
+from cells.home.sessions import SessionRecord, Sessions
+from cells.home.text import cache_key
+from cells.nachos import Entry, Memory
+
+# Gives a piece of text of at most so many bytes.
+Part = Callable[[int], str]
+
+
+class Briefing:
+    """For one session, or its subagent `agent`. Nothing counts as told until `delivered` is called."""
+
+    def __init__(self, home: Home, agent: str, cap: int):
+        self.record = SessionRecord("")  # the session keeps this fresh
+        self._home, self._agent, self._cap = home, agent, cap
+        self._everything = Memory(home)
+        self._manifest_told = ""
+
+    def at_prompt(self, text: str) -> list[Part]:
+        inlined: list[Entry] = []
+
+        def prefetch(room: int) -> str:
+            found = self._memory.prefetch(text, self.record.id, room)
+            inlined.extend(found.inlined)
+            return found.text
+
+        return [prefetch, lambda room: self.manifest(room, inlined)]
+
+    def manifest(self, room: int, marked: Sequence[Entry] = ()) -> str:
+        """The manifest, unless the session has this one already."""
+        memory = self._memory
+        whole = memory.manifest().encode()
+        key = cache_key(whole)
+        if key == self.record.manifest or self._agent:
+            return ""
+        # If answers left no room for the manifest, send it with the next prompt.
+        if room > self._cap // 2 or len(whole) + 2 * len(marked) <= room:
+            self._manifest_told = key
+        return memory.manifest(marked, room)
+
+    def delivered(self) -> None:
+        """The text has reached the client."""
+        if self._manifest_told:
+            Sessions(self._home).record(self.record.id, manifest=self._manifest_told)
+            self._manifest_told = ""
+
+    def forget(self) -> None:
+        """The model's context is new, after a start or a compaction."""
+        if not self._agent:
+            self.record = Sessions(self._home).record(self.record.id, manifest="")
+
+    @property
+    def _memory(self) -> Memory:
+        return self._everything.within(self.record.project)

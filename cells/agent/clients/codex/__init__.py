@@ -1,0 +1,12 @@
+"""Codex."""
+
+from cells.agent.clients.client import Client
+from cells.agent.tool_names import SERVER
+
+PREFIX = f"mcp__{SERVER}__"
+
+CLIENT = Client(
+    name="codex",
+    title="Codex",
+    afterwards="Restart Codex, then trust the new hooks with /hooks: until then it skips them in silence.",
+)

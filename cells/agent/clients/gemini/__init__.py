@@ -1,0 +1,12 @@
+"""Gemini CLI."""
+
+from cells.agent.clients.client import Client
+from cells.agent.tool_names import SERVER
+
+PREFIX = f"mcp_{SERVER}_"
+
+CLIENT = Client(
+    name="gemini",
+    title="Gemini CLI",
+    afterwards="Restart Gemini CLI. It runs hooks and MCP servers only in a folder that you trust.",
+)
