@@ -1,4 +1,9 @@
-"""The home: the files that the console, the CLI and every agent share."""
+"""The home: the files that the console, the CLI and every agent share.
+
+The hook imports this package at every tool call, so all but the errors and `Home` load on first use.
+"""
+
+from typing import TYPE_CHECKING
 
 from cells.home.errors import (
     BadConfig,
@@ -11,8 +16,11 @@ from cells.home.errors import (
     Refusal,
     ServiceError,
     StorageError,
+    explained,
+    storage_errors,
 )
-from cells.home.location import Home
+from cells.home.lazy import lazy_exports
+from cells.home.location import Home, abbreviate
 
 __all__ = [
     "BadConfig",
@@ -26,4 +34,70 @@ __all__ = [
     "Refusal",
     "ServiceError",
     "StorageError",
+    "abbreviate",
+    "explained",
+    "lazy_exports",
+    "storage_errors",
 ]
+
+if TYPE_CHECKING:
+    from cells.home.disk import MEGABYTE as MEGABYTE
+    from cells.home.disk import decode as decode
+    from cells.home.disk import make_folder as make_folder
+    from cells.home.disk import read_bytes as read_bytes
+    from cells.home.disk import stamp as stamp
+    from cells.home.documents import private_document as private_document
+    from cells.home.faults import Fault as Fault
+    from cells.home.faults import fault_log as fault_log
+    from cells.home.faults import log_fault as log_fault
+    from cells.home.faults import recent_faults as recent_faults
+    from cells.home.jsonc import edit_config as edit_config
+    from cells.home.jsontext import BOM as BOM
+    from cells.home.jsontext import parse_json as parse_json
+    from cells.home.masking import mask as mask
+    from cells.home.notices import NoticeSettings as NoticeSettings
+    from cells.home.notices import announce as announce
+    from cells.home.projects import find_project as find_project
+    from cells.home.sessions import ENDED as ENDED
+    from cells.home.sessions import IDLE as IDLE
+    from cells.home.sessions import NEEDS_YOU as NEEDS_YOU
+    from cells.home.sessions import WORKING as WORKING
+    from cells.home.sessions import SessionIndex as SessionIndex
+    from cells.home.sessions import SessionRecord as SessionRecord
+    from cells.home.sessions import Sessions as Sessions
+    from cells.home.settings import Settings as Settings
+    from cells.home.settings import load_settings as load_settings
+    from cells.home.settings import read_config as read_config
+    from cells.home.settings import setting as setting
+    from cells.home.settings import validate as validate
+    from cells.home.tail import Follower as Follower
+    from cells.home.tail import RawLine as RawLine
+    from cells.home.text import UNSAFE as UNSAFE
+    from cells.home.text import clip as clip
+    from cells.home.text import digest as digest
+    from cells.home.text import duration as duration
+    from cells.home.text import harmless as harmless
+    from cells.home.text import host_of as host_of
+    from cells.home.text import one_line as one_line
+    from cells.home.text import plural as plural
+    from cells.home.watching import RECHECK_SECONDS as RECHECK_SECONDS
+    from cells.home.watching import changes as changes
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "disk": "MEGABYTE decode make_folder read_bytes stamp",
+            "documents": "private_document",
+            "faults": "Fault fault_log log_fault recent_faults",
+            "jsonc": "edit_config",
+            "jsontext": "BOM parse_json",
+            "masking": "mask",
+            "notices": "NoticeSettings announce",
+            "projects": "find_project",
+            "sessions": "ENDED IDLE NEEDS_YOU WORKING SessionIndex SessionRecord Sessions",
+            "settings": "Settings load_settings read_config setting validate",
+            "tail": "Follower RawLine",
+            "text": "UNSAFE clip digest duration harmless host_of one_line plural",
+            "watching": "RECHECK_SECONDS changes",
+        },
+    )
