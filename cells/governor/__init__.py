@@ -2,6 +2,7 @@
 
 from cells.governor.events import Event, Prompt, ProviderError, Round, ToolResult
 from cells.governor.manual import MANUAL
+from cells.governor.packet import ruled_out
 from cells.governor.settings import CycleSettings, GovernorSettings, Limits
 from cells.governor.state import State
 from cells.governor.step import Verdict, step
@@ -20,5 +21,6 @@ __all__ = [
     "State",
     "ToolResult",
     "Verdict",
+    "ruled_out",
     "step",
 ]

@@ -44,6 +44,11 @@ class Attempt(NamedTuple):
     ending: str
     fingerprint: str
 
+    @property
+    def call(self) -> str:
+        """Equal for the same call, whatever its result."""
+        return self.fingerprint[:16]
+
     def moved_on_from(self, earlier: "Attempt") -> bool:
         """The same call with another result: polling that is getting somewhere."""
         return self.fingerprint != earlier.fingerprint and self.fingerprint[:16] == earlier.fingerprint[:16]

@@ -3,15 +3,26 @@
 from typing import Any, NamedTuple
 
 
-class ToolResult(NamedTuple):
-    """`stopped` is for a call that the user interrupted or declined."""
-
+class _ToolResult(NamedTuple):
     tool: str
     arguments: Any = None
     output: str = ""
     failed: bool = False
     exit_code: int | None = None
-    stopped: bool = False
+    stopped: bool = False  # the user interrupted or declined it
+    round: str = ""  # an id that the calls of one model reply share; "" when unknown
+    not_run: bool = False  # the client cancelled it, because another call of the round failed
+    round_size: int = 0  # how many calls that reply made; 0 when unknown
+
+
+class ToolResult(_ToolResult):
+    """Unpacks to its first six members, which is what `Session.tool_result` takes."""
+
+    def __iter__(self) -> Any:
+        return iter(self[:6])
+
+    def _replace(self, **changes: Any) -> "ToolResult":  # type: ignore[misc, override]
+        return ToolResult(**(dict(zip(self._fields, self[:], strict=True)) | changes))
 
 
 class Prompt(NamedTuple):
@@ -25,7 +36,7 @@ class ProviderError(NamedTuple):
 
 
 class Round(NamedTuple):
-    """The model is about to be called."""
+    """The model is about to be called. Not needed where each result names its round."""
 
 
 Event = ToolResult | Prompt | ProviderError | Round

@@ -28,6 +28,7 @@ def packet(state: State, most_attempts: int, cap: int = PACKET_BYTES) -> str:
 
 
 def ruled_out(state: State) -> list[str]:
-    """The calls whose latest try failed, each once."""
-    latest = {attempt.hint: attempt for attempt in state.attempts}
+    """The session's dead ends: the calls whose latest try failed, each once, oldest first."""
+    # A state stored by 0.1.0 has only its attempts.
+    latest = {attempt.hint: attempt for attempt in state.dead_ends or state.attempts}
     return [f"{attempt.hint}: {attempt.ending}" for attempt in latest.values() if attempt.outcome == FAILED]

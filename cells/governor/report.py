@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cells.governor.state import State
-from cells.governor.step import RECOVERED, TRIPPED
+from cells.governor.step import CLEARED, RECOVERED, TRIPPED, Verdict
 from cells.home.errors import Refusal
 from cells.home.jsontext import dump_json, parse_json
 from cells.home.tail import Follower, RawLine, append_line, lines_before, lines_from, opened
@@ -32,12 +32,15 @@ class ReportLine:
     members: dict[str, Any] = field(default_factory=dict, compare=False)
 
 
-def write_line(path: Path, change: str, state: State, trip: State, now: float) -> ReportLine:
-    """`trip` is the state that holds the trip: for a recovery, the one before. No text of the agent's."""
-    shown = trip.attempts[-(max(trip.errors, len(trip.loop), 3)) :] if trip.signal != "provider" else ()
+def write_line(path: Path, before: State, verdict: Verdict, cleared_by: str, now: float) -> ReportLine:
+    """Report that a trip began or ended. No prompt, goal or tool output goes into the line."""
+    state = verdict.state
+    trip = before
+    if verdict.change == TRIPPED:
+        trip = state
     members = {
         "at": datetime.fromtimestamp(now, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        "event": change,
+        "event": verdict.change,
         "session": state.session,
         "since": False,
         "tool_calls": state.tool_calls,
@@ -47,10 +50,25 @@ def write_line(path: Path, change: str, state: State, trip: State, now: float) -
         "recovered_without_help": state.recovered_without_help,
         "signal": trip.signal,
         "reason": trip.reason,
-        "hints": [a.hint for a in (shown[-MOST_HINTS:] if change == TRIPPED else state.attempts[-1:])],
+        "hints": _hints(verdict),
     }
-    append_line(path, dump_json(members | ({"agent": state.agent} if state.agent else {})))
+    if verdict.change == CLEARED:
+        members["by"] = cleared_by
+    if state.agent:
+        members["agent"] = state.agent
+    append_line(path, dump_json(members))
     return _line(0, 0, members)
+
+
+def _hints(verdict: Verdict) -> list[str]:
+    """The calls that led to a trip, or the one that ended it."""
+    state = verdict.state
+    if verdict.change != TRIPPED:
+        return [attempt.hint for attempt in state.attempts[-1:]]
+    if state.signal == "provider":
+        return []
+    count = min(max(state.errors, len(state.loop), 3), MOST_HINTS)
+    return [attempt.hint for attempt in state.attempts[-count:]]
 
 
 class Report:
@@ -122,6 +140,8 @@ def _detail(members: dict[str, Any]) -> str:
     runs = ((hint, len(list(run))) for hint, run in itertools.groupby(map(str, hints)))
     tried = ", ".join(hint if times == 1 else f"{hint} ×{times}" for hint, times in runs)
     who = "subagent: " if members.get("agent") else ""
+    if members["event"] == CLEARED and members.get("by"):
+        return f"{who}by {members['by']}"
     if members["event"] == RECOVERED and tried:
         return f"{who}by {tried}"
     if members.get("reason"):

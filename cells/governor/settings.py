@@ -4,6 +4,8 @@ from typing import ClassVar
 from cells.home.location import Home
 from cells.home.settings import CellSettings, Settings, active_settings, load_settings, setting
 
+MOST_ATTEMPTS = 500
+
 
 @dataclass(frozen=True)
 class GovernorSettings(CellSettings):
@@ -36,6 +38,8 @@ class Limits:
             "cycle": cycle.cycle_repeats if settings.repeat_calls else 0,
             "rounds": settings.no_progress_rounds,
         }
+        longest_loop = max(settings.repeat_calls, cycle.cycle_repeats * cycle.cycle_length)
+        self.attempts_kept = min(max(12, settings.max_packet_actions, longest_loop), MOST_ATTEMPTS)
 
     @staticmethod
     def of(home: Home) -> "Limits":

@@ -4,67 +4,81 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cells.governor.attempts import WAITED, Attempt
+from cells.governor.attempts import Attempt
+from cells.governor.loops import strongest_cycle, turns
 from cells.home.documents import revive
 from cells.home.errors import DamagedFile
 
 
-@dataclass(frozen=True)
+@dataclass
 class State:
+    """Every member is immutable, so a shallow copy is a whole one."""
+
     session: str = ""
     agent: str = ""
     goal: str = ""
     updated: int = 0
     unfed: tuple[str, ...] = ()  # the signals that this session's client cannot feed
+    seen: tuple[str, ...] = ()  # digests of the latest events' keys
 
+    # For the whole session.
     tool_calls: int = 0
     tool_errors: int = 0
     escalations: int = 0
     recovered_without_help: int = 0
+    dead_ends: tuple[Attempt, ...] = ()
 
-    # Since the last progress; `attempts` since the last prompt.
-    errors: int = 0
+    # Since the last prompt.
+    attempts: tuple[Attempt, ...] = ()
+
+    # Since the last success.
+    errors: int = 0  # rounds in which every call failed
     provider_errors: int = 0
     rounds: int = 0
-    attempts: tuple[Attempt, ...] = ()
+
+    # The present round.
+    round: str = ""
+    round_announced: bool = False  # a `Round` began it, so results with no id belong to it
+    round_results: int = 0
+    round_unfinished: bool = False  # some of its results are still to come
+    round_outcome: str = ""  # "ok" once a call has succeeded, else "failed" once one has failed
 
     # The trip, while there is one.
     signal: str = ""
     reason: str = ""
     loop: tuple[str, ...] = ()  # fingerprints of the calls that tripped it, which cannot clear it
     told: bool = False  # whether a tool result of this round has carried the packet
+    told_with: str = ""  # the digest of that result's key
 
     @property
     def tripped(self) -> bool:
         return bool(self.signal)
 
     def counters(self, cycle_length: int) -> dict[str, int]:
+        """What each signal has counted so far."""
         return {
-            "errors": self.errors,
+            "errors": self.failed_rounds(),
             "provider": self.provider_errors,
-            "repeat": self.turns(1),
-            "cycle": self.cycle(cycle_length)[0],
+            "repeat": turns(self.attempts, 1),
+            "cycle": strongest_cycle(self.attempts, cycle_length).turns,
             "rounds": self.rounds,
         }
 
-    def turns(self, length: int) -> int:
-        """How often in a row the last `length` calls have come with the same results. Waiting is no loop."""
-        marks = [attempt.fingerprint for attempt in reversed(self.attempts)]
-        if len(marks) < length or any(attempt.outcome == WAITED for attempt in self.attempts[-length:]):
-            return 0
-        run = next((i for i in range(length, len(marks)) if marks[i] != marks[i - length]), len(marks))
-        return run // length
-
-    def cycle(self, longest: int) -> tuple[int, int]:
-        """The turns and the length of the strongest cycle of several calls."""
-        lengths = [n for n in range(2, longest + 1) if len({a.fingerprint for a in self.attempts[-n:]}) > 1]
-        turns, length = max(((self.turns(n), -n) for n in lengths), default=(0, 0))
-        return (turns, -length) if turns > 1 else (0, 0)
+    def failed_rounds(self) -> int:
+        """A round counts only once all its results are in, because the last may still succeed."""
+        if self.round_unfinished and self.round_outcome == "failed":
+            return max(self.errors - 1, 0)
+        return self.errors
 
 
 def read_state(members: Mapping[str, Any], name: object) -> State:
     try:
-        attempts = tuple(Attempt(*map(str, row)) for row in members.get("attempts") or ())
+        attempts = _attempts(members.get("attempts"))
+        dead_ends = _attempts(members.get("dead_ends"))
     except TypeError:
-        raise DamagedFile(f"{name}: attempts has the wrong shape: mend the file or remove it") from None
-    return revive(State, {**members, "attempts": attempts}, name)
+        raise DamagedFile(f"{name}: a list has the wrong shape: mend the file or remove it") from None
+    return revive(State, {**members, "attempts": attempts, "dead_ends": dead_ends}, name)
+
+
+def _attempts(rows: Any) -> tuple[Attempt, ...]:
+    return tuple(Attempt(*map(str, row)) for row in rows or ())

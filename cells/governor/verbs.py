@@ -1,35 +1,45 @@
-"""The governor on disk: a small state file a session, and the report."""
+"""The governor on disk: each session's state, and the report."""
 
+import copy
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from cells.governor.events import Event
+from cells.governor.events import Event, Prompt, ToolResult
 from cells.governor.packet import PACKET_BYTES, packet
 from cells.governor.settings import GovernorSettings, Limits
 from cells.governor.state import State, read_state
-from cells.governor.step import GOAL_CHARS, TRIPPED, Verdict, started_again, step
-from cells.home import BadInput, Home, Refusal
-from cells.home.documents import Document, Folder, Members, file_name
-from cells.home.locks import locked
+from cells.governor.step import GOAL_CHARS, TRIPPED, Verdict, start_again, step
+from cells.governor.store import StateStore
+from cells.home.documents import Members
+from cells.home.errors import BadInput, Refusal
+from cells.home.location import Home
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, SessionRecord, Sessions
 from cells.home.settings import active_settings
+from cells.home.text import cache_key
 
 if TYPE_CHECKING:
     from cells.governor.report import Report, ReportLine
 
-LOCK = "governor"
 KEPT_FOR = 7 * 86400
+KEYS_KEPT = 128
+
+# What cleared a trip, as the report says it.
+BY_PROMPT, BY_RESET, BY_END = "a new prompt", "a reset", "the session's end"
+BY_SUBAGENTS_END, BY_SILENCE = "the subagent's end", "a week of silence"
+
+
+class Transition(NamedTuple):
+    before: State
+    verdict: Verdict
 
 
 class Governor:
     def __init__(self, home: Home):
         self.home = home
         self.report_path = home.root / "escalation-governor" / "reports.jsonl"
-        self.states_path = home.own("governor")
-        self._folder = Folder(self.states_path, ".json", self._load)
+        self._store = StateStore(home)
+        self.states_path = self._store.path
 
     @property
     def limits(self) -> Limits:
@@ -46,41 +56,54 @@ class Governor:
         session: str,
         event: Event,
         *,
+        key: str = "",
         agent: str = "",
         unfed: Iterable[str] = (),
         can_speak: bool = True,
     ) -> Verdict:
         """Count one event. `agent` names a subagent; `unfed`, the signals that the client cannot feed.
 
+        An event whose `key` was seen lately is not counted again, but has the packet if it had it then.
         Without `can_speak`, a packet that is due stays due.
         """
-        limits, now = self.limits, self.home.clock()
-        before = State()
+        return self.observe_all(session, [(key, event)], agent=agent, unfed=unfed, can_speak=can_speak)
 
-        def decide(state: State) -> Verdict:
-            nonlocal before
-            before = state
-            verdict = step(replace(state, unfed=tuple(unfed)), event, limits)
-            told = verdict.state.told and (can_speak or state.told)
-            return verdict._replace(state=replace(verdict.state, told=told))
+    def observe_all(
+        self,
+        session: str,
+        events: Iterable[tuple[str, Event]],
+        *,
+        agent: str = "",
+        unfed: Iterable[str] = (),
+        can_speak: bool = True,
+    ) -> Verdict:
+        """Count several events, each with its key, in one write. The verdict is for them all."""
+        limits, keyed_events = self.limits, list(events)
 
-        # One lock over both, so that the lines stand in the order in which things happened.
-        with locked(self.home, LOCK):
-            verdict = self._change(session, agent, decide)
-            if not verdict.change:
-                return verdict
-            from cells.governor.report import write_line
+        def count(state: State) -> list[Transition]:
+            state.unfed = tuple(unfed)
+            transitions = []
+            for key, event in keyed_events:
+                verdict = _step_once(state, key, event, limits, can_speak)
+                transitions.append(Transition(state, verdict))
+                state = verdict.state
+            return transitions
 
-            trip = verdict.state if verdict.change == TRIPPED else before
-            line = write_line(self.report_path, verdict.change, verdict.state, trip, now)
-        self.announce(line, Sessions(self.home).of([session])[session])
-        return verdict
+        if not keyed_events:
+            return Verdict(self.state(session, agent))
+        verdicts = self._change(session, agent, count, cleared_by=BY_PROMPT)
+        if not agent and any(isinstance(event, Prompt) for _, event in keyed_events):
+            # A subagent that the user interrupted sends no word of its end.
+            for subagent in self._store.subagents(session):
+                if subagent.tripped:
+                    self._start_again(subagent, BY_PROMPT)
+        return _overall(verdicts)
 
     def packet(self, state: State, cap: int = PACKET_BYTES) -> str:
         return packet(state, self.limits.settings.max_packet_actions, cap)
 
     def state(self, session: str, agent: str = "") -> State:
-        return replace(self._load(self._document(session, agent).path), session=session, agent=agent)
+        return self._store.get(session, agent)
 
     def states(self) -> list[State]:
         """Every session and subagent that is tracked, latest first."""
@@ -89,78 +112,145 @@ class Governor:
     def stuck(self) -> list[State]:
         """Those that are tripped and have not ended."""
         active_settings(self.home, GovernorSettings)
-        found = Folder(self.states_path, ".json", self._load_if_tripped).read().values()
-        tripped = [state for state in found if isinstance(state, State)]
+        tripped = self._store.tripped()
         sessions = Sessions(self.home).of(state.session for state in tripped)
         return [state for state in tripped if is_stuck(state, sessions[state.session])]
 
     def survey(self) -> tuple[list[State], list[Refusal]]:
-        """The states, and why any of their files could not be read."""
-        found = self._folder.read().values()
-        states = sorted(
-            (state for state in found if isinstance(state, State)), key=lambda state: -state.updated
-        )
+        """The states, latest first, and why any of their files could not be read."""
+        found = self._store.all()
+        states = [state for state in found if isinstance(state, State)]
+        states.sort(key=lambda state: -state.updated)
         return states, [refusal for refusal in found if isinstance(refusal, Refusal)]
 
     def set_goal(self, session: str, goal: str, agent: str = "") -> State:
         """What the session is for, as its packet states it."""
-        if not (words := excerpt(goal, GOAL_CHARS)):
+        words = excerpt(goal, GOAL_CHARS)
+        if not words:
             raise BadInput("the goal is empty")
-        return self._change(session, agent, lambda state: Verdict(replace(state, goal=words))).state
+
+        def set_words(state: State) -> list[Transition]:
+            state.goal = words
+            return [Transition(state, Verdict(state))]
+
+        return self._change(session, agent, set_words)[0].state
 
     def reset(self, session: str | None = None) -> int:
         """Start one session's counts again, or forget every session. Gives how many states that touched."""
-        if not self.states_path.is_dir():
-            return 0
-        with locked(self.home, LOCK):
-            if session is None:
-                count = len(self._folder.read())
-                self._folder.prune(float("inf"))
-                return count
-            states = [state for state in self.states() if state.session == session]
-            for state in states:
-                self._change(session, state.agent, lambda state: Verdict(started_again(state)))
-            return len(states)
+        if session is None:
+            return self._forget_all()
+        states = [state for state in self.states() if state.session == session]
+        for state in states:
+            self._start_again(state, BY_RESET)
+        return len(states)
+
+    def end(self, session: str) -> None:
+        """The session has ended, and with it any trip. Its goal and dead ends stay, in case it is resumed."""
+        for subagent in self._store.subagents(session):
+            self._remove(subagent, BY_END)
+        state = self.state(session)
+        if state.tripped:
+            self._start_again(state, BY_END)
 
     def forget(self, session: str, agent: str) -> None:
         """A subagent has finished, so it is no longer stuck."""
-        if (document := self._document(session, agent)).path.exists():
-            document.remove()
+        if self._store.document(session, agent).path.exists():
+            self._remove(self.state(session, agent), BY_SUBAGENTS_END)
 
     def announce(self, line: "ReportLine", session: SessionRecord) -> str:
         """Run `notify_command` for a trip, unless a process already has. Gives the notice, if one is due."""
         if line.event != TRIPPED or not self.limits.settings.notify:
             return ""
-        message = f"Stuck in {session.name}: {line.members.get('reason') or line.detail}"
         from cells.home.notices import announce
 
+        message = f"Stuck in {session.name}: {line.members.get('reason') or line.detail}"
         announce(self.home, f"trip {line.identity}", message)
         return message
 
-    def _change(self, session: str, agent: str, decide: Callable[[State], Verdict]) -> Verdict:
-        document, now = self._document(session, agent), int(self.home.clock())
+    def _start_again(self, state: State, cause: str) -> None:
+        def zero(fresh: State) -> list[Transition]:
+            return [Transition(fresh, start_again(copy.copy(fresh)))]
 
-        def apply(members: Members) -> Verdict:
-            if "session" not in members:
-                self._folder.prune(now - KEPT_FOR)
+        self._change(state.session, state.agent, zero, cleared_by=cause)
+
+    def _remove(self, state: State, cause: str) -> None:
+        if state.tripped:
+            self._start_again(state, cause)
+        self._store.document(state.session, state.agent).remove()
+
+    def _forget_all(self) -> int:
+        states, damaged = self.survey()
+        for state in states:
+            self._remove(state, BY_RESET)
+        if damaged:
+            self.home.require_writable()
+            self._store.remove_unreadable()
+        return len(states) + len(damaged)
+
+    def _change(
+        self, session: str, agent: str, decide: Callable[[State], list[Transition]], cleared_by: str = ""
+    ) -> list[Verdict]:
+        """Store the last transition's state, and report each trip that began or ended on the way.
+
+        One lock covers both, so a session's lines stand in the order in which things happened.
+        """
+        document, now = self._store.document(session, agent), self.home.clock()
+        is_new = not document.path.exists()
+
+        def apply(members: Members) -> list[Transition]:
             state = read_state({**members, "session": session, "agent": agent}, document.path)
-            verdict = decide(state)
-            members.update(vars(verdict.state), updated=now)
-            return verdict
+            transitions = decide(state)
+            members.update(vars(transitions[-1].verdict.state), updated=int(now))
+            return transitions
 
-        return document.edit(apply)
+        with self._store.locked(session):
+            transitions = document.edit(apply)
+            lines = [self._write_line(each, cleared_by) for each in transitions if each.verdict.change]
+        for line in lines:
+            self.announce(line, Sessions(self.home).of([session])[session])
+        if is_new:
+            self._prune(now - KEPT_FOR)
+        return [transition.verdict for transition in transitions]
 
-    def _document(self, session: str, agent: str) -> Document:
-        name = file_name(f"{session}/{agent}" if agent else session)
-        return Document(self.home, self.states_path / f"{name}.json", LOCK)
+    def _write_line(self, transition: Transition, cleared_by: str) -> "ReportLine":
+        from cells.governor.report import write_line
 
-    def _load_if_tripped(self, path: Path) -> State | None:
-        members = Document(self.home, path, LOCK).load()
-        return read_state(members, path) if members.get("signal") else None
+        return write_line(self.report_path, *transition, cleared_by, self.home.clock())
 
-    def _load(self, path: Path) -> State:
-        return read_state(Document(self.home, path, LOCK).load(), path)
+    def _prune(self, before: float) -> None:
+        for state in self._store.written_before(before):
+            if state.tripped:
+                self._remove(state, BY_SILENCE)
+        self._store.prune(before)
 
 
 def is_stuck(state: State, session: SessionRecord) -> bool:
     return state.tripped and session.state != ENDED
+
+
+def _step_once(state: State, key: str, event: Event, limits: Limits, can_speak: bool) -> Verdict:
+    """Take a step, unless the event's key shows that it has been taken."""
+    mark = key and cache_key(key.encode(errors="replace"))[:10]
+    if mark in state.seen:
+        verdict = _repeated(state, mark, event)
+    else:
+        verdict = step(state, event, limits)
+        if mark:
+            verdict.state.seen = (*state.seen, mark)[-KEYS_KEPT:]
+    if verdict.packet_due and isinstance(event, ToolResult):
+        verdict.state.told = can_speak
+        verdict.state.told_with = mark
+    return verdict
+
+
+def _repeated(state: State, mark: str, event: Event) -> Verdict:
+    """The first copy of an event may have died before it replied, so the second has the packet too."""
+    is_due = state.tripped and (not state.told or state.told_with == mark)
+    return Verdict(copy.copy(state), packet_due=is_due and not isinstance(event, Prompt))
+
+
+def _overall(verdicts: list[Verdict]) -> Verdict:
+    last = verdicts[-1]
+    changes = ["", *(verdict.change for verdict in verdicts if verdict.change)]
+    is_due = last.state.tripped and any(verdict.packet_due for verdict in verdicts)
+    return Verdict(last.state, changes[-1], is_due, last.reminder)

@@ -122,8 +122,9 @@ def test_a_success_that_is_part_of_the_loop_does_not_clear_it():
 
 
 def test_the_packet_is_due_once_a_round_and_again_in_the_next_request():
-    events = [bad("a"), bad("b"), bad("c"), bad("d"), Round(), bad("e"), ok("f"), Round()]
-    assert [v.packet_due for v in verdicts(events)] == [False, False, True, False, True, True, False, False]
+    events = [bad("a"), bad("b"), Round(), bad("c"), bad("d"), Round(), bad("e"), ok("f"), Round()]
+    due = [number for number, verdict in enumerate(verdicts(events), 1) if verdict.packet_due]
+    assert due == [4, 6, 7]
 
 
 def test_the_packet():

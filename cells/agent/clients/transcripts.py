@@ -1,0 +1,57 @@
+"""What the clients' results and transcripts have in common. No format is stable, so nothing here raises."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cells.home.errors import Refusal
+from cells.home.tail import lines_before, opened
+
+Row = dict[str, Any]
+
+
+def as_object(value: Any) -> Row:
+    if isinstance(value, dict):
+        return value
+    return {}
+
+
+def objects_in(value: Any) -> list[Row]:
+    if isinstance(value, list):
+        return [member for member in value if isinstance(member, dict)]
+    return []
+
+
+def text_of(content: Any) -> str:
+    """The text of a message or a result, which is a string, a block or a list of blocks."""
+    if content is None:
+        return ""
+    if isinstance(content, list):
+        return "\n".join(text_of(block) for block in content)
+    if isinstance(content, dict):
+        return str(content.get("text") or content)
+    return str(content)
+
+
+def latest_rows(event: Row, clues: tuple[bytes, ...], most_lines: int) -> Iterator[Row]:
+    """The rows at the end of an event's transcript that hold one of `clues`, latest first."""
+    name = event.get("transcript_path")
+    if not isinstance(name, str):
+        return
+    with suppress(Refusal, OSError, ValueError):
+        if not Path(name).is_file():
+            return
+        with opened(Path(name)) as file:
+            for line in itertools.islice(lines_before(file), most_lines):
+                if line.data and any(clue in line.data for clue in clues):
+                    yield as_object(parsed(line.data))
+
+
+def parsed(text: Any) -> Any:
+    """The value that JSON text holds. Anything else comes back as it is."""
+    with suppress(ValueError, TypeError, RecursionError):
+        return json.loads(text)
+    return text
