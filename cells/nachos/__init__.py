@@ -1,22 +1,47 @@
-"""Nachos: durable memory in one Markdown file."""
+"""Nachos: durable memory in one Markdown file, and the notes that projects already have."""
 
-from cells.nachos.entries import Entry, Note
-from cells.nachos.history import Version
-from cells.nachos.manual import MANUAL
-from cells.nachos.merge import EditConflict
-from cells.nachos.prefetch import Match, Prefetch
-from cells.nachos.settings import NachosSettings, RankerSettings
-from cells.nachos.verbs import Memory
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "MANUAL",
-    "EditConflict",
-    "Entry",
-    "Match",
-    "Memory",
-    "NachosSettings",
-    "Note",
-    "Prefetch",
-    "RankerSettings",
-    "Version",
-]
+from cells.home import lazy_exports
+
+if TYPE_CHECKING:
+    from cells.nachos.entries import ENTRY_LIMIT as ENTRY_LIMIT
+    from cells.nachos.entries import GENERAL as GENERAL
+    from cells.nachos.entries import Block as Block
+    from cells.nachos.entries import Entry as Entry
+    from cells.nachos.entries import Note as Note
+    from cells.nachos.entries import project_of as project_of
+    from cells.nachos.entries import too_large as too_large
+    from cells.nachos.hazards import nodecode_would_drop as nodecode_would_drop
+    from cells.nachos.history import OTHER as OTHER
+    from cells.nachos.history import Version as Version
+    from cells.nachos.history import heir_of as heir_of
+    from cells.nachos.keys import fold as fold
+    from cells.nachos.manual import MANUAL as MANUAL
+    from cells.nachos.merge import EditConflict as EditConflict
+    from cells.nachos.prefetch import LastPrefetch as LastPrefetch
+    from cells.nachos.prefetch import Match as Match
+    from cells.nachos.prefetch import Prefetch as Prefetch
+    from cells.nachos.settings import NachosSettings as NachosSettings
+    from cells.nachos.settings import Ranker as Ranker
+    from cells.nachos.settings import RankerSettings as RankerSettings
+    from cells.nachos.shelf import Shelf as Shelf
+    from cells.nachos.store import Splice as Splice
+    from cells.nachos.verbs import Memory as Memory
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "entries": "ENTRY_LIMIT GENERAL Block Entry Note project_of too_large",
+            "hazards": "nodecode_would_drop",
+            "history": "OTHER Version heir_of",
+            "keys": "fold",
+            "manual": "MANUAL",
+            "merge": "EditConflict",
+            "prefetch": "LastPrefetch Match Prefetch",
+            "settings": "NachosSettings Ranker RankerSettings",
+            "shelf": "Shelf",
+            "store": "Splice",
+            "verbs": "Memory",
+        },
+    )
