@@ -3,14 +3,15 @@
 import dataclasses
 import os
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from cells.home.disk import Stamp, stamp
+from cells.home.disk import Stamp, stamp_of
 from cells.home.errors import DamagedFile, Refusal, storage_errors
 from cells.home.files import StoredFile
+from cells.home.folders import open_folder
 from cells.home.jsontext import dump_json, parse_json
 from cells.home.location import Home
 from cells.home.locks import PRIVATE
@@ -37,18 +38,22 @@ class Document(StoredFile):
             before = dump_json(members)
             result = change(members)
             after = dump_json(members)
-            return (None if after == before else after + b"\n"), result
+            if after == before:
+                return None, result
+            return after + b"\n", result
 
         return self.update(apply)
 
 
-def private_document(home: Home, *parts: str) -> Document:
+def private_document(home: Home, *parts: str, durable: bool = True) -> Document:
     """A document in the private folder. Those under one top-level name share a lock."""
-    return Document(home, home.private(*parts), PRIVATE + parts[0])
+    return Document(home, home.private(*parts), PRIVATE + parts[0], durable=durable)
 
 
 def parse_document(data: bytes | None, path: Path) -> Members:
-    members = {} if data is None else parse_json(data, path)
+    if data is None:
+        return {"version": FORMAT_VERSION}
+    members = parse_json(data, path)
     if not isinstance(members, dict):
         raise DamagedFile(f"{path} does not hold a JSON object: mend it or move it away")
     version = members.setdefault("version", FORMAT_VERSION)
@@ -87,38 +92,60 @@ def file_name(identifier: str) -> str:
 
 
 class Folder(Generic[T]):
-    """Every file of a folder that ends in `suffix`, parsed again only when it changes."""
+    """Every file of a folder that ends in `suffix`, parsed again only when it changes.
 
-    def __init__(self, path: Path, suffix: str, load: Callable[[Path], T]):
+    Give `home` for a folder that may be in the home, so that a link on the way to it is refused.
+    """
+
+    def __init__(self, path: Path, suffix: str, load: Callable[[Path], T], *, home: Home | None = None):
         self.path = path
         self._suffix = suffix
         self._load = load
+        self._home = home
         self._loaded: dict[str, tuple[Stamp, T | Refusal]] = {}
 
     def read(self) -> dict[str, T | Refusal]:
         """By file name less the suffix: what `load` gave, or how it refused."""
         loaded = {}
-        for entry in self._entries():
-            if entry.name.endswith(self._suffix) and (now := stamp(entry.path)):
-                known = self._loaded.get(entry.name)
-                loaded[entry.name] = known if known and known[0] == now else (now, self._try(entry.path))
+        for name, current in self._stamps().items():
+            known = self._loaded.get(name)
+            if known and known[0] == current:
+                loaded[name] = known
+            else:
+                loaded[name] = current, self._try(name)
         self._loaded = loaded
         return {name.removesuffix(self._suffix): value for name, (_, value) in loaded.items()}
 
     def prune(self, before: float) -> None:
         """Delete every file, leftover temporary ones too, that was last written before a time."""
-        for entry in self._entries():
-            with suppress(OSError):
-                if entry.stat().st_mtime < before:
-                    os.unlink(entry.path)
+        with storage_errors("read", self.path), suppress(FileNotFoundError), self._opened() as folder:
+            for name in os.listdir(folder):
+                with suppress(OSError):
+                    if os.lstat(name, dir_fd=folder).st_mtime < before:
+                        os.unlink(name, dir_fd=folder)
 
-    def _entries(self) -> list[os.DirEntry[str]]:
-        with storage_errors("read", self.path), suppress(FileNotFoundError), os.scandir(self.path) as entries:
-            return list(entries)
-        return []
+    def _stamps(self) -> dict[str, Stamp]:
+        stamps = {}
+        with storage_errors("read", self.path), suppress(FileNotFoundError), self._opened() as folder:
+            for name in os.listdir(folder):
+                if not name.endswith(self._suffix):
+                    continue
+                try:
+                    stamps[name] = stamp_of(os.lstat(name, dir_fd=folder))
+                except OSError:  # it has gone since the listing
+                    continue
+        return stamps
 
-    def _try(self, path: str) -> T | Refusal:
+    @contextmanager
+    def _opened(self) -> Iterator[int]:
+        folder = open_folder(self.path, self._home)
         try:
-            return self._load(Path(path))
+            yield folder
+        finally:
+            os.close(folder)
+
+    def _try(self, name: str) -> T | Refusal:
+        try:
+            return self._load(self.path / name)
         except Refusal as refusal:
             return refusal

@@ -47,7 +47,9 @@ class ServiceError(Refusal):
 
 def explained(error: BaseException) -> str:
     """One line for any failure, for where it must be shown or logged and never be fatal."""
-    return str(error) if isinstance(error, Refusal) else f"unexpected {type(error).__name__}: {error}"
+    if isinstance(error, Refusal):
+        return str(error)
+    return f"unexpected {type(error).__name__}: {error}"
 
 
 @contextmanager
@@ -56,4 +58,8 @@ def storage_errors(doing: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StorageError(f"cannot {doing} {path}: {error.strerror or error}") from error
+        raise storage_error(doing, path, error) from error
+
+
+def storage_error(doing: str, path: Path, error: OSError) -> StorageError:
+    return StorageError(f"cannot {doing} {path}: {error.strerror or error}")

@@ -1,5 +1,6 @@
 """Where the home is, found as Nodecode finds it."""
 
+import functools
 import os
 import re
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 from cells.home.errors import BadInput, NotFound, StorageError
 
 PROFILE_NAME = r"[a-z0-9][a-z0-9_-]{0,63}"
+PRIVATE_ROOT = ".local/state/celldeck"
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Home:
     def find(directory: str | os.PathLike[str] | None = None, profile: str | None = None) -> "Home":
         """The first of: `directory`, `profile`, NODECODE_HOME, the active profile, ~/.nodecode."""
         return Home(Path(os.path.abspath(os.path.expanduser(directory or _chosen_root(profile)))))
+
+    @functools.cached_property
+    def real_root(self) -> str:
+        """Where the home is once links are followed: the home itself may be one."""
+        return os.path.realpath(self.root)
 
     @property
     def config(self) -> Path:
@@ -47,8 +54,7 @@ class Home:
         It depends on HOME alone, because clients strip other variables from the servers that they start.
         The name is short, because a socket's whole path has about 100 bytes.
         """
-        part = f"{zlib.crc32(os.fsencode(os.path.realpath(self.root))):08x}"
-        return private_root().joinpath(part, *parts)
+        return _private_part(os.path.expanduser("~"), self.real_root).joinpath(*parts)
 
     def resolve(self, setting: str) -> Path:
         """A path from a setting: absolute, under `~/`, or under the home."""
@@ -61,31 +67,41 @@ class Home:
     def nodecode_is_running(self) -> bool:
         """Whether a Nodecode holds this home. Tests its lock and never takes it."""
         try:
-            with open(self.root / "history.db.lock", "rb") as lock:
-                try:
-                    os.lockf(lock.fileno(), os.F_TEST, 0)
-                except (BlockingIOError, PermissionError):
-                    return True
+            lock = os.open(self.root / "history.db.lock", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         except OSError:
-            pass
+            return False
+        try:
+            os.lockf(lock, os.F_TEST, 0)
+        except OSError as error:
+            return isinstance(error, BlockingIOError | PermissionError)
+        finally:
+            os.close(lock)
         return False
 
 
 def private_root() -> Path:
     """The folder that holds every home's private folder."""
-    return Path.home() / ".local" / "state" / "celldeck"
+    return Path.home() / PRIVATE_ROOT
+
+
+@functools.lru_cache(maxsize=16)
+def _private_part(user_folder: str, real_root: str) -> Path:
+    return Path(user_folder, PRIVATE_ROOT, f"{zlib.crc32(os.fsencode(real_root)):08x}")
 
 
 def abbreviate(path: Path) -> str:
     """The path as people write it, with `~` for their home folder."""
-    return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
+    if Path.home() in path.parents:
+        return f"~/{path.relative_to(Path.home())}"
+    return str(path)
 
 
 def _chosen_root(profile: str | None) -> Path:
     default = Path.home() / ".nodecode"
     if profile is not None:
         return _profile_root(default, profile)
-    if named := os.environ.get("NODECODE_HOME", "").strip():
+    named = os.environ.get("NODECODE_HOME", "").strip()
+    if named:
         return Path(named)
     try:
         return _profile_root(default, (default / "active-profile").read_text("utf-8-sig").strip())

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cells.home.disk import make_folder
 from cells.home.errors import Busy, storage_errors
+from cells.home.folders import make_private_folder, open_file
 from cells.home.location import Home
 
 PRIVATE = "private/"
@@ -24,24 +24,21 @@ def locked(home: Home, name: str, wait: float | None = None) -> Iterator[None]:
     A name that starts with `PRIVATE` is a lock in the private folder, where no jailed agent can hold it.
     """
     home.require_writable()
-    if name.startswith(PRIVATE):
-        path = home.private("locks", f"{name.removeprefix(PRIVATE)}.lock")
-    else:
-        path = home.own("locks", f"{name}.lock")
-    with storage_errors("write in", path.parent.parent):
-        make_folder(path.parent)
-    with flocked(path, os.O_RDWR | os.O_CREAT, home.lock_wait if wait is None else wait):
+    if wait is None:
+        wait = home.lock_wait
+    with flocked(_lock_file(home, name), os.O_RDWR | os.O_CREAT, wait, home=home):
         yield
 
 
 @contextmanager
-def flocked(path: Path, flags: int, wait: float) -> Iterator[None]:
+def flocked(path: Path, flags: int, wait: float, *, home: Home | None = None) -> Iterator[None]:
+    """Hold a lock on any file or folder. With `home`, a link beneath that home is refused."""
     holder = (threading.get_ident(), path)
     if holder in _held:
         yield
         return
-    with storage_errors("lock", path):
-        descriptor = os.open(path, flags, 0o600)
+    with storage_errors("write in", path.parent):
+        descriptor = open_file(path, flags, home)
     try:
         with storage_errors("lock", path):
             _acquire(descriptor, path, wait)
@@ -50,6 +47,13 @@ def flocked(path: Path, flags: int, wait: float) -> Iterator[None]:
     finally:
         _held.discard(holder)
         os.close(descriptor)
+
+
+def _lock_file(home: Home, name: str) -> Path:
+    if not name.startswith(PRIVATE):
+        return home.own("locks", f"{name}.lock")
+    with storage_errors("write in", home.private()):
+        return make_private_folder(home, "locks") / f"{name.removeprefix(PRIVATE)}.lock"
 
 
 def _acquire(descriptor: int, path: Path, wait: float) -> None:

@@ -7,8 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from cells.home.disk import MEGABYTE, make_folder
+from cells.home.disk import MEGABYTE
 from cells.home.errors import storage_errors
+from cells.home.folders import open_file
+from cells.home.location import Home
 
 LINE_LIMIT = MEGABYTE
 CHUNK = 64 * 1024
@@ -23,10 +25,18 @@ class RawLine(NamedTuple):
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[BinaryIO]:
-    """The log, or an empty one when there is none."""
-    with storage_errors("read", path), open(path if path.exists() else os.devnull, "rb") as file:
-        yield file
+def opened(path: Path, *, home: Home | None = None) -> Iterator[BinaryIO]:
+    """The log, or an empty one when there is none. With `home`, a link beneath that home is refused."""
+    with storage_errors("read", path):
+        try:
+            descriptor = open_file(path, os.O_RDONLY, home)
+        except FileNotFoundError:
+            descriptor = os.open(os.devnull, os.O_RDONLY)
+        try:
+            with open(descriptor, "rb", closefd=False) as file:
+                yield file
+        finally:
+            os.close(descriptor)
 
 
 def lines_from(file: BinaryIO, start: int) -> Iterator[RawLine]:
@@ -62,15 +72,15 @@ def lines_before(file: BinaryIO, end: int | None = None) -> Iterator[RawLine]:
         end, ended = start, True
 
 
-def append_line(path: Path, line: bytes) -> None:
+def append_line(path: Path, line: bytes, *, home: Home | None = None) -> None:
     """Add a line in one write, on a line of its own even after a half-written one."""
-    with storage_errors("write", path):
-        make_folder(path.parent)
-        with open(path, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            size = file.seek(0, os.SEEK_END)
-            torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            file.write((b"\n" if torn else b"") + line + b"\n")
-            os.fsync(file.fileno())
+    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT
+    with storage_errors("write", path), open(open_file(path, flags, home), "a+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
+            line = b"\n" + line
+        file.write(line + b"\n")
+        os.fsync(file.fileno())
 
 
 class Follower:
@@ -79,7 +89,10 @@ class Follower:
     `is_whole` says whether a last line that lacks its line break is complete all the same.
     """
 
-    def __init__(self, path: Path, start: int, is_whole: Callable[[bytes], bool]):
+    def __init__(
+        self, path: Path, start: int, is_whole: Callable[[bytes], bool], *, home: Home | None = None
+    ):
+        self._home = home
         self._path = path
         self._is_whole = is_whole
         self._file: BinaryIO | None = None
@@ -97,7 +110,7 @@ class Follower:
             if not self._file:
                 with suppress(FileNotFoundError):
                     # Unbuffered bytes would be slow, and buffered ones stale, so each drain wraps it anew.
-                    self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
+                    self._file = open(open_file(self._path, os.O_RDONLY, self._home), "rb", buffering=0)  # noqa: SIM115
                     self._closer = weakref.finalize(self, self._file.close)
                 if self._file:
                     yield from self._drain(self._file)

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from cells.governor import Governor, ToolResult
 from cells.home import Conflict, Home
-from cells.home.files import TEMPORARY_SUFFIX
+from cells.home.slots import TEMPORARY_SUFFIX
 from cells.nachos import Memory
 from cells.questions import Questions
 from tests.support.nodecode import holding, replace_without_lock

@@ -2,15 +2,17 @@ import errno
 import os
 import stat
 import threading
+import time
 from dataclasses import replace
 
 import psutil
 import pytest
 
-from cells.home import Busy, Conflict, DamagedFile, StorageError, disk
+from cells.home import Busy, Conflict, DamagedFile, StorageError, disk, swapping
 from cells.home.documents import Document
 from cells.home.files import StoredFile
 from cells.home.locks import locked
+from cells.home.slots import Slot
 from tests.support import wait_for_timers
 from tests.support.nodecode import replace_without_lock
 
@@ -31,14 +33,14 @@ def mode(path):
 
 
 def sneak_in_before_the_swap(monkeypatch, file, *versions):
-    real, waiting = disk.swap, list(versions)
+    real, waiting = Slot.swap_with, list(versions)
 
     def swap(first, second):
         if waiting:
             replace_without_lock(file.path, waiting.pop(0))
         return real(first, second)
 
-    monkeypatch.setattr(disk, "swap", swap)
+    monkeypatch.setattr(Slot, "swap_with", swap)
 
 
 def test_what_we_create_is_private_and_a_users_mode_stays(shared, home):
@@ -87,7 +89,7 @@ def test_with_no_swap_a_change_is_still_noticed_before_the_rename(shared, monkey
             replace_without_lock(shared.path, b"second")
         return add_ours(data)
 
-    monkeypatch.setattr(disk, "swap", lambda first, second: False)
+    monkeypatch.setattr(Slot, "swap_with", lambda first, second: False)
     shared.update(slow_change)
     assert shared.read() == b"second ours"
 
@@ -95,7 +97,7 @@ def test_with_no_swap_a_change_is_still_noticed_before_the_rename(shared, monkey
 def test_a_symlink_stays_a_symlink(shared, home):
     link = home.root / "link"
     link.symlink_to(shared.path)
-    StoredFile(home, link, "test", shared=True).update(add_ours)
+    StoredFile(home, link, "test", shared=True, follow_links=True).update(add_ours)
     assert link.is_symlink()
     assert shared.read() == b"first ours"
 
@@ -178,3 +180,83 @@ def test_a_large_file_that_is_replaced_is_let_go(shared, monkeypatch, threads_st
     assert (shared.read(), os.listdir(shared.path.parent)) == (large + b" ours", ["file"])
     wait_for_timers()
     assert psutil.Process().num_fds() <= descriptors
+
+
+def test_a_file_that_need_not_be_durable_is_never_synced(home, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda descriptor: pytest.fail("synced"))
+    counters = Document(home, home.own("counters.json"), "test", durable=False)
+    counters.edit(lambda members: members.update(calls=1))
+    assert counters.load()["calls"] == 1
+
+
+def test_a_file_that_a_power_cut_left_empty_starts_afresh(home):
+    home.own().mkdir(parents=True)
+    home.own("counters.json").touch()
+    assert Document(home, home.own("counters.json"), "test", durable=False).load() == {"version": 1}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_root_leaves_a_users_files_theirs(shared, home):
+    os.chown(shared.path, 1234, 1234)
+    os.chown(shared.path.parent, 4321, 4321)
+    shared.update(add_ours)
+    new = StoredFile(home, shared.path.parent / "inner" / "new", "test", shared=True)
+    new.update(lambda data: (b"new", None))
+    assert [path.stat().st_uid for path in (shared.path, new.path.parent, new.path)] == [1234, 4321, 4321]
+
+
+def test_a_mounted_file_is_written_in_place(shared, monkeypatch):
+    def mounted(first, second):
+        raise OSError(errno.EBUSY, os.strerror(errno.EBUSY))
+
+    monkeypatch.setattr(Slot, "swap_with", mounted)
+    shared.update(lambda data: (b"2nd", None))
+    assert (shared.read(), os.listdir(shared.path.parent)) == (b"2nd", ["file"])
+
+
+def test_we_give_up_on_a_file_that_is_always_rewritten_and_leave_its_last_version(shared, monkeypatch):
+    monkeypatch.setattr(swapping, "TRYING_SECONDS", 0)
+    versions = [b"%d" % number for number in range(swapping.FEWEST_ATTEMPTS)]
+    sneak_in_before_the_swap(monkeypatch, shared, *versions)
+    with pytest.raises(Busy, match="keeps rewriting"):
+        shared.update(add_ours)
+    assert shared.read() == versions[-1]
+
+
+def test_a_rewrite_with_the_same_bytes_costs_no_second_try(shared):
+    seen = []
+
+    def change(data):
+        seen.append(data)
+        replace_without_lock(shared.path, data)
+        return add_ours(data)
+
+    shared.update(change)
+    assert (seen, shared.read()) == ([b"first"], b"first ours")
+
+
+@pytest.mark.parametrize("moment", ["before our read", "before our swap"])
+def test_an_editors_save_in_place_is_waited_for(shared, home, monkeypatch, moment):
+    file = StoredFile(home, shared.path, "test", shared=True, hand_edited=True)
+    os.utime(file.path, (0, 0))
+    real_swap, editors = Slot.swap_with, []
+
+    def begin_saving():
+        editors.append(file.path.open("wb"))
+
+    def finish_saving(seconds):
+        if editors and not editors[0].closed:
+            with editors[0] as editor:
+                editor.write(b"edited")
+
+    def swap(first, second):
+        if not editors:
+            begin_saving()
+        return real_swap(first, second)
+
+    monkeypatch.setattr(time, "sleep", finish_saving)
+    monkeypatch.setattr(Slot, "swap_with", swap)
+    if moment == "before our read":
+        begin_saving()
+    file.update(add_ours)
+    assert file.read() == b"edited ours"

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from cells.home import Conflict, Home, disk
+from cells.home import Conflict, Home
+from cells.home.slots import Slot
 from cells.questions import Questions
 from tests.support import Clock
 from tests.support.nodecode import holding, replace_without_lock
@@ -90,7 +91,7 @@ def test_an_intent_that_has_survived_is_let_go(questions, sample, clock):
 
 
 def test_a_question_that_our_swap_displaced_survives_a_rewrite_from_our_file(questions, monkeypatch):
-    real, seen_by_nodecode = disk.swap, []
+    real, seen_by_nodecode = Slot.swap_with, []
 
     def swap(first, second):
         if not seen_by_nodecode:
@@ -99,7 +100,7 @@ def test_a_question_that_our_swap_displaced_survives_a_rewrite_from_our_file(que
         seen_by_nodecode.append(read(questions))
         return swapped
 
-    monkeypatch.setattr(disk, "swap", swap)
+    monkeypatch.setattr(Slot, "swap_with", swap)
     questions.answer(3, "1")
     assert "Theirs?" not in json.dumps(seen_by_nodecode[0])
     rewrite(questions, seen_by_nodecode[0])
