@@ -33,8 +33,8 @@ class StoredFile:
 
     `hand_edited` marks a shared file that people save from an editor: we wait for a save to finish.
 
-    A link beneath the home is refused, unless `follow_links` is given. config.jsonc and files outside the
-    home are the operator's, so they may be links, and stay links.
+    A link beneath the home is refused. config.jsonc and files outside the home are the operator's, so they
+    may be links, and stay links.
 
     Without `durable`, a write is still atomic but does not wait for the disk, so a power cut may undo it.
     """
@@ -48,7 +48,6 @@ class StoredFile:
         shared: bool = False,
         private: bool = False,
         hand_edited: bool = False,
-        follow_links: bool = False,
         durable: bool = True,
     ):
         self.home = home
@@ -59,7 +58,7 @@ class StoredFile:
         self._hand_edited = hand_edited
         self._durable = durable
         self._guarded_home: Home | None = home
-        if follow_links or (shared and path == home.config):
+        if shared and path == home.config:
             self._guarded_home = None
 
     def read(self) -> bytes | None:

@@ -1,9 +1,24 @@
 """Deferred questions: an agent asks and keeps working; the answer reaches its next turn."""
 
-from cells.questions.board import Board
-from cells.questions.items import BadItem, Identity, Item
+from cells.questions.board import Board, standing
+from cells.questions.items import ANSWERED, CANCELLED, EXPIRED, PENDING, BadItem, Identity, Item
 from cells.questions.manual import MANUAL
 from cells.questions.settings import QuestionSettings
-from cells.questions.verbs import AlreadyRead, Questions
+from cells.questions.verbs import CLI_SESSION, AlreadyRead, Questions
 
-__all__ = ["MANUAL", "AlreadyRead", "BadItem", "Board", "Identity", "Item", "QuestionSettings", "Questions"]
+__all__ = [
+    "ANSWERED",
+    "CANCELLED",
+    "CLI_SESSION",
+    "EXPIRED",
+    "MANUAL",
+    "PENDING",
+    "AlreadyRead",
+    "BadItem",
+    "Board",
+    "Identity",
+    "Item",
+    "QuestionSettings",
+    "Questions",
+    "standing",
+]

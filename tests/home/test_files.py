@@ -94,10 +94,10 @@ def test_with_no_swap_a_change_is_still_noticed_before_the_rename(shared, monkey
     assert shared.read() == b"second ours"
 
 
-def test_a_symlink_stays_a_symlink(shared, home):
-    link = home.root / "link"
+def test_a_symlink_outside_the_home_stays_a_symlink(shared, home):
+    link = home.root.parent / "link"
     link.symlink_to(shared.path)
-    StoredFile(home, link, "test", shared=True, follow_links=True).update(add_ours)
+    StoredFile(home, link, "test", shared=True).update(add_ours)
     assert link.is_symlink()
     assert shared.read() == b"first ours"
 
