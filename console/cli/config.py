@@ -5,12 +5,12 @@ import textwrap
 
 import click
 
-from cells.home import Home
-from cells.home.settings import read_config
-from console import catalog
-from console.catalog import GROUPS, MEMBERS, as_typed
+from cells.home import Home, read_config
+from console.cli.console_check import console_problems
 from console.cli.options import WORDS, Verbs, json_option, pass_home
 from console.cli.output import say, say_json, say_table
+from console.views.settings import changes
+from console.views.settings.catalog import GROUPS, MEMBERS, as_typed, find_member
 
 config = Verbs("config", help="Read and change config.jsonc. Its comments stay.")
 
@@ -52,7 +52,7 @@ def get(home: Home, path: str, as_json: bool) -> None:
             if as_json
             else say_table((name, as_typed(value)) for name, value in section.items())
         )
-    value = catalog.find_member(path).shown(stored)
+    value = find_member(path).shown(stored)
     return say_json(value) if as_json else say(as_typed(value))
 
 
@@ -65,15 +65,15 @@ def get(home: Home, path: str, as_json: bool) -> None:
 @pass_home
 def set_(home: Home, path: str, value: str, restart: bool) -> None:
     """Change a setting. "" restores its default, and - reads the value from standard input."""
-    member = catalog.change_setting(home, path, sys.stdin.read() if value == "-" else value)
+    member = changes.change_setting(home, path, sys.stdin.read() if value == "-" else value, console_problems)
     say(f"{member.path} = {as_typed(member.shown(read_config(home)))}")
-    if not catalog.nodecode_needs_restart(home, member):
+    if not changes.nodecode_needs_restart(home, member):
         return None
-    if catalog.restart_loses_counters(member) and not restart:
+    if changes.restart_loses_counters(member) and not restart:
         return say("Nodecode's governor keeps the old value: --restart restarts it, and erases its counters.")
     import asyncio
 
-    say(asyncio.run(catalog.restart_in_nodecode(home, member)))
+    say(asyncio.run(changes.restart_in_nodecode(home, member)))
 
 
 @config.command()

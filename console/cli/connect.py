@@ -8,9 +8,7 @@ import click
 
 from cells.agent.clients import CLIENTS
 from cells.agent.connect import Connection, FileChange
-from cells.home import Home
-from cells.home.location import abbreviate
-from cells.home.masking import mask
+from cells.home import Home, abbreviate, mask
 from console.cli.options import pass_home
 from console.cli.output import say
 

@@ -11,9 +11,7 @@ import click
 from cells.delx import MANUAL, Capsule, Delx, Origin
 from cells.delx.capsules import FIELDS
 from cells.delx.verbs import INTENTS
-from cells.home import Home
-from cells.home.projects import find_project
-from cells.home.text import plural
+from cells.home import Home, find_project, plural
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from cells.home import Home
-from console.launch import open_console, require_terminal
+from console.tui.launch import open_console, require_terminal
 
 
 @click.command()

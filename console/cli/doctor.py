@@ -2,8 +2,8 @@
 
 import click
 
-from cells.home import Home, Refusal
-from cells.home.text import one_line, plural
+from cells.home import Home, Refusal, one_line, plural
+from console.cli.console_check import check
 from console.cli.options import json_option, pass_home
 from console.cli.output import progress, say, say_json
 
@@ -14,9 +14,9 @@ from console.cli.output import progress, say, say_json
 @progress("Checking")
 def doctor(home: Home, as_json: bool) -> None:
     """Check the home, the config, the files and the clients, and say how to mend them."""
-    from console.checks import examine
+    from console.views.doctor.examine import examine
 
-    findings = list(examine(home))
+    findings = list(examine(home, {"console": check}))
     if as_json:
         say_json([{"check": name, **finding._asdict()} for name, finding in findings])
     for name, finding in () if as_json else findings:

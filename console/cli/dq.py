@@ -4,9 +4,7 @@ import os
 
 import click
 
-from cells.home import Home
-from cells.home.sessions import Sessions
-from cells.home.text import duration, one_line
+from cells.home import Home, Sessions, duration, one_line
 from cells.questions import MANUAL, Item, Questions
 from cells.questions.board import standing
 from cells.questions.items import ANSWERED

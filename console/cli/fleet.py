@@ -12,8 +12,7 @@ import click
 
 from cells.fleet import MANUAL, Fleet, News, Query
 from cells.fleet.watches import health, last_activity, read_arguments, watch_name
-from cells.home import Home
-from cells.home.text import duration, host_of
+from cells.home import Home, duration, host_of
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
 

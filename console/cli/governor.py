@@ -8,14 +8,12 @@ import click
 
 from cells.governor import MANUAL, Governor
 from cells.governor.report import SKIPPED, ReportLine, read_lines
-from cells.home import Home, Refusal
-from cells.home.sessions import SessionIndex, Sessions
-from cells.home.text import duration, one_line, plural
+from cells.home import Home, Refusal, SessionIndex, Sessions, duration, one_line, plural
 from cells.nodecode import Gateway
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
-from console.governed import Governed, clock_time, governed_sessions
-from console.workspace import Workspace
+from console.views.governor.sessions import Governed, clock_time, governed_sessions
+from console.views.workspace import Workspace
 
 RECENT_LINES = 500
 
@@ -86,7 +84,7 @@ def report(home: Home, count: int, follow: bool, as_json: bool) -> None:
     print_lines(known[-count:] if count else [])
     if not follow:
         return
-    from cells.home.watching import changes
+    from cells.home import changes
 
     follower = cell.report.follower(known)
     with suppress(KeyboardInterrupt):

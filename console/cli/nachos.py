@@ -6,12 +6,7 @@ from typing import Any
 
 import click
 
-from cells.home import Home, Refusal
-from cells.home.disk import decode
-from cells.home.jsontext import BOM
-from cells.home.location import abbreviate
-from cells.home.sessions import Sessions
-from cells.home.text import duration, one_line, plural
+from cells.home import BOM, Home, Refusal, Sessions, abbreviate, decode, duration, one_line, plural
 from cells.nachos import MANUAL, EditConflict, Entry, Memory, Note
 from cells.nachos.entries import ENTRY_LIMIT, too_large
 from cells.nachos.hazards import nodecode_would_drop
@@ -163,7 +158,7 @@ def put(
 @pass_home
 def edit(home: Home, key: str) -> None:
     """Edit an entry in $EDITOR."""
-    from console.external_editor import draft_file, read_note, run_editor
+    from console.views.memory.external_editor import draft_file, read_note, run_editor
 
     memory = Memory(home)
     opened = memory.recall(key).note

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from cells.home.text import UNSAFE, harmless, one_line
+from cells.home import UNSAFE, harmless, one_line
 
 _progress_due: set[threading.Timer] = set()
 

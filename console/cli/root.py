@@ -8,16 +8,12 @@ import click
 from cells.home import Refusal
 from console.cli.options import chosen_home, home_options
 from console.cli.output import warn
-
-PANES = ("questions", "memory", "governor", "fleet", "delx")
+from console.views.cells import CELLS
+from console.views.panes import PANES
 
 # Each is `console.cli.MODULE.NAME`, imported only when it runs, so no verb pays for another.
 COMMANDS = {
-    "dq": "dq",
-    "nachos": "nachos",
-    "governor": "governor",
-    "fleet": "fleet",
-    "delx": "delx",
+    **{cell.command: cell.command for cell in CELLS},
     "status": "status",
     "sessions": "status",
     "connect": "connect",
@@ -63,6 +59,6 @@ def celldeck(ctx: click.Context, only: str | None, read_only: bool) -> None:
     """A console for people who supervise AI agents. With no command, it opens."""
     ctx.meta["read_only"] = read_only
     if ctx.invoked_subcommand is None:
-        from console.launch import open_console
+        from console.tui.launch import open_console
 
         open_console(chosen_home(ctx), only)

@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from cells.home import Disabled, Home, Refusal
-from cells.home.sessions import Sessions
-from cells.home.text import duration
+from cells.home import Disabled, Home, Refusal, Sessions, duration
 from console.cli.options import json_option, pass_home
 from console.cli.output import say, say_json, say_table
 

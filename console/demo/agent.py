@@ -12,8 +12,7 @@ from cells.agent import Session
 from cells.agent.handoff import origin_of
 from cells.delx import Capsule, Delx
 from cells.fleet import Fleet, Query
-from cells.home import Home
-from cells.home.text import one_line
+from cells.home import Home, one_line
 from cells.nachos import Memory
 from cells.questions import Questions
 

@@ -10,7 +10,7 @@ import pytest
 
 from cells.agent import Session
 from cells.home import Home
-from console.catalog import MEMBERS
+from console.views.settings.catalog import MEMBERS
 from tests.support import configure
 
 ROOT = Path(__file__).parents[2]

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from console.app import Celldeck
+from console.tui.app import Celldeck
 
 
 @asynccontextmanager

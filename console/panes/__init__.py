@@ -1,1 +1,0 @@
-"""The five panes, each filed with what only it uses."""

@@ -1,3 +1,0 @@
-from console.panes.delx.pane import DelxPane
-
-__all__ = ["DelxPane"]

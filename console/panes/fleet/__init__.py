@@ -1,3 +1,0 @@
-from console.panes.fleet.pane import FleetPane
-
-__all__ = ["FleetPane"]

@@ -1,3 +1,0 @@
-from console.panes.governor.pane import GovernorPane
-
-__all__ = ["GovernorPane"]

@@ -1,3 +1,0 @@
-from console.panes.memory.pane import MemoryPane
-
-__all__ = ["MemoryPane"]

@@ -1,3 +1,0 @@
-from console.panes.questions.pane import QuestionsPane
-
-__all__ = ["QuestionsPane"]

@@ -1,0 +1,80 @@
+"""The widgets that show a view's parts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textual.containers import Vertical
+from textual.geometry import Size
+from textual.widget import Widget
+
+from console.tui.widgets.bar import Bar
+from console.tui.widgets.rows import RowList
+from console.tui.widgets.text_view import TextView
+from console.views.lines import Span
+from console.views.view import View
+
+
+class Body:
+    def __init__(self, view: View[Any, Any]):
+        self.notice = TextView(classes="notice")
+        self.rows = RowList(view.rows, view.row)
+        self.detail = TextView(classes="detail")
+        self.choices = TextView(classes="choices") if "choices" in view.PARTS else None
+        self._heading = TextView(classes="heading") if "heading" in view.PARTS else None
+        self._summary = Bar() if "summary" in view.PARTS else None
+        self._view = view
+        self._detailed: str | None = None
+
+    def widgets(self) -> Iterator[Widget]:
+        detail: Widget = self.detail
+        if self.choices:
+            detail = Vertical(self.detail, self.choices, classes="detail")
+        by_part = {"heading": self._heading, "rows": self.rows, "summary": self._summary, "detail": detail}
+        for part in self._view.PARTS:
+            widget = by_part.get(part)
+            if widget:
+                yield widget
+
+    def draw(self, size: Size) -> None:
+        """Bring each widget up to date. One whose text is the same paints nothing."""
+        view = self._view
+        self._draw_problem()
+        if view.snapshot is None:
+            return
+        self.rows.sync()
+        if view.FIT_ROWS:
+            self.rows.shrink_to_rows()
+        if self._heading:
+            self._heading.show(*view.heading())
+        if self._summary:
+            spans = view.summary()
+            self._summary.display = bool(spans)
+            self._summary.show(spans)
+        if self.choices:
+            self._draw_choices(self.choices, size)
+        if "detail" in view.PARTS:
+            self._draw_detail()
+
+    def _draw_problem(self) -> None:
+        view = self._view
+        if view.problem is None:
+            self.notice.show()
+        elif view.is_off:
+            self.notice.show([Span(str(view.problem), "dim")])
+        else:
+            self.notice.show([Span(f"✗ {view.shorten(str(view.problem))}", "bad")])
+
+    def _draw_detail(self) -> None:
+        view = self._view
+        detailed = None if view.rows.selected is None else view.identify(view.rows.selected)
+        self.detail.show(*view.shown_detail(), keep_scroll=detailed == self._detailed)
+        self._detailed = detailed
+
+    def _draw_choices(self, widget: TextView, size: Size) -> None:
+        room = max(size.height * 3 // 4, 4)  # for the detail and its choices; the list keeps the rest
+        choices = self._view.choices(size.width - 2, room - 3)
+        widget.show(*choices)
+        if self._view.rows.selected is None:
+            self.detail.styles.max_height = None
+        else:
+            self.detail.styles.max_height = max(room - len(choices) - 1, 2)

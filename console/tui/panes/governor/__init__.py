@@ -1,0 +1,1 @@
+"""The Governor pane, with its window on the report."""

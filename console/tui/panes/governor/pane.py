@@ -1,0 +1,58 @@
+"""The sessions above a window on the report."""
+
+from collections.abc import Iterable
+
+from textual.widget import Widget
+
+from console.tui.panes.governor.report_view import ReportView
+from console.tui.panes.pane import Pane
+from console.views.actions import action
+from console.views.governor.view import GovernorView, Snapshot
+from console.views.workspace import Workspace
+
+
+class GovernorPane(Pane[GovernorView]):
+    VIEW = GovernorView
+
+    def __init__(self, workspace: Workspace, hotkey: str):
+        super().__init__(workspace, hotkey)
+        self.report = ReportView(self.view.governor.report, workspace.home.clock, self.messages.set_status)
+        self._shown: Snapshot | None = None
+
+    def body(self) -> Iterable[Widget]:
+        return *super().body(), self.report
+
+    def shown(self) -> None:
+        snapshot = self.view.loaded
+        is_new = snapshot is not self._shown
+        self._shown = snapshot
+        fresh = snapshot.fresh if is_new else ()
+        self.report.show(snapshot.tail, fresh, snapshot.sessions, self.view.filter.casefold().split())
+        if is_new and snapshot.restarted:
+            self.report.follow()
+
+    def scroll_detail(self, lines: int) -> None:
+        self.report.move(lines)
+
+    @action("governor.follow", "f", "Follow", "Follow the end of the report, or stop")
+    def follow(self) -> None:
+        if self.report.following:
+            self.report.pause()
+        else:
+            self.report.follow()
+
+    @action("governor.page_up", "pageup", "Older lines", arguments=(-1,), footer=False)
+    @action("governor.page_down", "pagedown", "Newer lines", arguments=(1,), footer=False)
+    def page(self, pages: int) -> None:
+        self.report.move(pages * max(self.report.size.height - 1, 1))
+
+    @action("governor.start", "g,home", "The start of the report", footer=False)
+    def to_start(self) -> None:
+        self.report.to_start()
+
+    @action("governor.end", "G,end", "The end of the report", footer=False)
+    def to_end(self) -> None:
+        self.report.follow()
+
+
+PANE = GovernorPane

@@ -1,0 +1,1 @@
+"""The Memory pane, with its history and its prompt preview."""

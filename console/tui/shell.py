@@ -1,0 +1,187 @@
+"""The application around the deck: its theme and keys, the palette, alerts, copying and quitting."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual import events
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from cells.home import NoticeSettings, Refusal, harmless, load_settings
+from console.tui import terminal
+from console.tui.deck.help import help_screen
+from console.tui.deck.key_groups import declared, listed, of_pane
+from console.tui.deck.screen import Deck
+from console.tui.drafts.editor import Editor
+from console.tui.panes.face import Alert
+from console.tui.panes.pane import Pane
+from console.tui.screens.confirm import Confirm
+from console.tui.settings_check import console_problems
+from console.tui.styles import STYLESHEETS, THEMES
+from console.tui.widgets.key_bar import key_name
+from console.tui.widgets.rows import RowList
+from console.tui.work import in_worker
+from console.views.settings.console import ConsoleSettings
+from console.views.terminal import tmux
+from console.views.workspace import Workspace
+
+
+class Shell(App[None]):
+    TITLE = "celldeck"
+    CSS_PATH = list(STYLESHEETS)
+    NOTIFICATION_TIMEOUT = 6
+
+    deck: Deck
+
+    def __init__(self, workspace: Workspace):
+        super().__init__()
+        self.workspace, self.home = workspace, workspace.home
+        self.animation_level = "none"
+        self._settings, self._alerts = ConsoleSettings(), True
+        for theme in THEMES:
+            self.register_theme(theme)
+        # Read before the first frame, so that it is not drawn in another theme first.
+        try:
+            self._apply_settings(self._read_settings())
+        except Refusal:
+            self.theme = self._settings.theme
+
+    def on_mount(self) -> None:
+        self.watch(self, "theme", self._remember_theme, init=False)
+
+    def reload_settings(self) -> None:
+        in_worker(self, self._read_settings, self._apply_settings, self._settings_refused)
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        super().notify(
+            harmless(message), title=harmless(title), severity=severity, timeout=timeout, markup=False
+        )
+
+    def copy_to_clipboard(self, text: str) -> None:
+        """By an escape sequence, which works over SSH; tmux passes that on only when asked itself."""
+        text = harmless(text)
+        super().copy_to_clipboard(text)
+        in_worker(self, lambda: tmux("load-buffer", "-w", "-", input=text))
+        self.deck.active.face.flash("Copied")
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if self._notifications:
+                self.clear_notifications()  # the operator has moved on
+            if self._drops_as_text(event):
+                return
+        await super().on_event(event)
+
+    def _drops_as_text(self, event: events.Key) -> bool:
+        pane = self.deck.active
+        if self.screen is not self.deck or not pane.view.guard.expects_text:
+            return False
+        is_dropped: bool = pane.view.guard.drops_as_text(event.key, event.is_printable)
+        if is_dropped:
+            pane.face.flash("Not sent: no text box is open. Esc gives the keys back.")
+        pane.redraw()
+        return is_dropped
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        yield SystemCommand("Theme", "Choose a theme; it is remembered", self.action_change_theme)
+        if screen is not self.deck:
+            return
+        active = self.deck.active
+        groups: list[tuple[DOMNode, str, list[Binding]]] = [
+            *((pane, f"{pane.view.TITLE}: ", of_pane(type(pane))[0]) for pane in self.deck.panes),
+            (active, "", of_pane(type(active))[1]),
+            (self.deck, "", declared(Deck)),
+            (active.parts.rows, "", declared(RowList)),
+        ]
+        for node, prefix, bindings in groups:
+            for binding in listed(bindings, self.workspace.keymap):
+                hint = f"{key_name(binding)}   {binding.id}"
+                run = partial(self._run_in, node, binding.action)
+                yield SystemCommand(prefix + binding.tooltip, hint, run)
+
+    def action_help(self) -> None:
+        self.push_screen(help_screen(self.deck.active))
+
+    def action_settings(self) -> None:
+        from console.tui.deck.settings import SettingsScreen
+
+        self.push_screen(SettingsScreen(self.home, console_problems))
+
+    async def action_quit(self) -> None:
+        if any(editor.dirty for screen in self.screen_stack for editor in screen.query(Editor)):
+            await self.push_screen(Confirm("A draft is not saved. Quit and lose it?", "Quit", self.exit))
+        else:
+            self.exit()
+
+    async def action_help_quit(self) -> None:  # type: ignore[override]
+        await self.action_quit()
+
+    def on_pane_changed(self) -> None:
+        counts = " · ".join(pane.badge for pane in self.deck.panes if pane.badge)
+        self._tell_terminal(terminal.title_sequence(f"{counts} · celldeck" if counts else "celldeck"))
+
+    def on_alert(self, alert: Alert) -> None:
+        self._tell_terminal(f"\a{terminal.notice_sequence(alert.text)}")
+
+    def _fatal_error(self) -> None:
+        # Textual's own report prints every local variable, and one of them could be a token.
+        import traceback
+
+        self.panic(Text(harmless(traceback.format_exc())))
+
+    def _tell_terminal(self, sequence: str) -> None:
+        if self._alerts and self._driver:
+            self._driver.write(sequence)
+            self._driver.flush()
+
+    async def _run_in(self, node: DOMNode, action: str) -> None:
+        if isinstance(node, Pane):
+            self.deck.action_pane(node.view.NAME)
+        await self.run_action(action, node)
+
+    def _read_settings(self) -> tuple[ConsoleSettings, bool]:
+        return load_settings(self.home, ConsoleSettings), load_settings(self.home, NoticeSettings).alerts
+
+    def _apply_settings(self, settings: tuple[ConsoleSettings, bool]) -> None:
+        before, (self._settings, self._alerts) = self._settings, settings
+        if self._settings == before and self.is_running:
+            return
+        problems = console_problems(self._settings)
+        for problem in problems:
+            self.notify(problem, severity="warning")
+        # Keys that clash could cancel a question where the operator meant to move.
+        keymap = (
+            {} if any(problem.startswith("celldeck.keys") for problem in problems) else self._settings.keys
+        )
+        if keymap != self.workspace.keymap:
+            self.workspace.keymap = keymap
+            self.set_keymap(keymap)
+        self.theme = (
+            self._settings.theme if self._settings.theme in self.available_themes else ConsoleSettings.theme
+        )
+
+    def _settings_refused(self, refusal: Refusal) -> None:
+        if not any(str(pane.view.problem) == str(refusal) for pane in self.deck.panes):
+            self.notify(str(refusal), severity="error")
+
+    def _remember_theme(self, theme: str) -> None:
+        def store() -> None:
+            from cells.home import edit_config
+
+            edit_config(self.home, {("celldeck", "theme"): theme})
+
+        if theme != self._settings.theme and not self.home.read_only:
+            in_worker(self, store)

@@ -1,0 +1,1 @@
+"""The Questions pane: everything that waits for the operator."""
