@@ -1,10 +1,11 @@
 """What `connect` adds to Claude Code's settings."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from cells.agent.clients.claude import PREFIX
-from cells.agent.clients.setup import Commands, SettingsFile, hook_group
+from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, deciding_setting, hook_group
 from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 
 EVENTS = (
@@ -13,29 +14,51 @@ EVENTS = (
     "PostToolUse",
     "PostToolUseFailure",
     "PostToolBatch",
-    "PermissionRequest",
     "Notification",
     "PreCompact",
+    "SubagentStart",
     "SubagentStop",
     "Stop",
     "StopFailure",
     "SessionEnd",
 )
+# A turn that the user interrupts ends with no event, so a waiter must be running before it.
+WAITER_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "StopFailure")
+TIMEOUT_SECONDS = 15
+DAY_SECONDS = 86400
 
 
-def settings(commands: Commands, project: Path | None) -> list[SettingsFile]:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    folder = project / ".claude" if project else Path(moved) if moved else Path.home() / ".claude"
-    servers = project / ".mcp.json" if project else Path(moved or Path.home()) / ".claude.json"
-    hooks = {event: [hook_group(commands.hook, 15)] for event in EVENTS}
-    hooks["PreToolUse"] = [hook_group(commands.hook, 15, f"{PREFIX}.*")]
-    hooks["Stop"].append(hook_group(f"exec {commands.hook} --wake", 7 * 86400, asyncRewake=True))
+def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
+    hooks = {event: [hook_group(commands.hook, TIMEOUT_SECONDS)] for event in EVENTS}
+    hooks["PreToolUse"] = [hook_group(commands.hook, TIMEOUT_SECONDS, f"{PREFIX}.*")]
+    hooks["PermissionRequest"] = [hook_group(commands.waiting_hook, DAY_SECONDS)]
+    for event in WAITER_EVENTS:
+        hooks[event].append(hook_group(commands.waiter, 7 * DAY_SECONDS, asyncRewake=True))
     items: dict[tuple[str, ...], list[str]] = {
         ("permissions", "allow"): [PREFIX + tool for tool in LOCAL_TOOLS]
     }
     if project:
-        items["enabledMcpjsonServers",] = [SERVER]
+        settings_path = project / ".claude" / "settings.json"
+        servers_path = project / ".mcp.json"
+        items[("enabledMcpjsonServers",)] = [SERVER]
+    else:
+        settings_path = _users_settings()
+        servers_path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
     return [
-        SettingsFile(folder / "settings.json", hooks=hooks, items=items),
-        SettingsFile(servers, server={"type": "stdio", **commands.server, "alwaysLoad": True}),
+        SettingsFile(settings_path, hooks=hooks, items=items),
+        SettingsFile(servers_path, server={"type": "stdio", **commands.server, "alwaysLoad": True}),
     ]
+
+
+def problems(project: Path) -> Iterator[Problem]:
+    paths = [project / ".claude/settings.local.json", project / ".claude/settings.json", _users_settings()]
+    disabled = deciding_setting(paths, "disableAllHooks")
+    if disabled.value is True:
+        yield Problem(
+            f"disableAllHooks is on in {disabled.file}, so our hooks do not run",
+            "Remove that setting, and restart Claude Code.",
+        )
+
+
+def _users_settings() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"

@@ -1,35 +1,66 @@
 """What `connect` adds to Codex's settings."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from cells.agent.clients.setup import Commands, SettingsFile, hook_group
-from cells.agent.tool_names import LOCAL_TOOLS
+from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, deciding_setting, hook_group
+from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
     "PostToolUse",
-    "PermissionRequest",
     "PreCompact",
     "SubagentStop",
     "Stop",
 )
+TIMEOUT_SECONDS = 15
+SESSION_END_TIMEOUT_SECONDS = 3
+
+# Codex strips a server's environment of all that its entry does not name.
+PASSED_ON = ["SSL_CERT_FILE", "XDG_CACHE_HOME", "HTTPS_PROXY", "NO_PROXY"]
+
+# By default Codex leaves a server out of the first turn if it needs over a second to start. With
+# `required` it would wait too, but it would not start at all once celldeck is uninstalled.
+STARTUP_GRACE = "mcp_optional_startup_grace_ms"
+STARTUP_GRACE_MS = 10_000
 
 
-def settings(commands: Commands, project: Path | None) -> list[SettingsFile]:
-    folder = project / ".codex" if project else Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    hooks = {event: [hook_group(commands.hook, 15)] for event in EVENTS}
-    hooks["PreToolUse"] = [hook_group(commands.hook, 15, "mcp__.*")]
-    hooks["SessionEnd"] = [hook_group(commands.hook, 3)]
+def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
+    hooks = {event: [hook_group(commands.hook, TIMEOUT_SECONDS)] for event in EVENTS}
+    hooks["PreToolUse"] = [hook_group(commands.hook, TIMEOUT_SECONDS, "mcp__.*")]
+    # Codex holds its dialog back while this hook runs, so the hook may not wait for long.
+    hooks["PermissionRequest"] = [hook_group(commands.waiting_hook, TIMEOUT_SECONDS)]
+    hooks["SessionEnd"] = [hook_group(commands.hook, SESSION_END_TIMEOUT_SECONDS)]
     server = {
         **commands.server,
-        "required": True,  # or a server that takes over a second to start is left out of the turn
         "startup_timeout_sec": 30,
-        "env_vars": commands.variables,
         "tools": {tool: {"approval_mode": "approve"} for tool in LOCAL_TOOLS},
     }
-    return [
-        SettingsFile(folder / "hooks.json", hooks=hooks),
-        SettingsFile(folder / "config.toml", server=server),
-    ]
+    config = SettingsFile(
+        _folder(project) / "config.toml",
+        server=server,
+        servers_member="mcp_servers",
+        items={("mcp_servers", SERVER, "env_vars"): [*PASSED_ON, *commands.token_variables]},
+        defaults={(STARTUP_GRACE,): STARTUP_GRACE_MS},
+        retired_server_members=("required",),
+    )
+    return [SettingsFile(_folder(project) / "hooks.json", hooks=hooks, runs_twice=True), config]
+
+
+def problems(project: Path) -> Iterator[Problem]:
+    paths = [_folder(project) / "config.toml", _folder(None) / "config.toml"]
+    mend = "Remove that setting, and restart Codex."
+    hooks = deciding_setting(paths, "features", "hooks")
+    if hooks.value is False:
+        yield Problem(f"features.hooks is off in {hooks.file}, so our hooks do not run", mend)
+    server = deciding_setting(paths, "mcp_servers", SERVER, "enabled")
+    if server.value is False:
+        yield Problem(f"our server has enabled = false in {server.file}, so our tools are missing", mend)
+
+
+def _folder(project: Path | None) -> Path:
+    if project:
+        return project / ".codex"
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")

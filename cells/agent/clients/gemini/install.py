@@ -1,11 +1,22 @@
 """What `connect` adds to Gemini CLI's settings."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from cells.agent.clients.gemini import PREFIX
-from cells.agent.clients.setup import Commands, SettingsFile, hook_group
-from cells.agent.tool_names import LOCAL_TOOLS
+from cells.agent.setup import (
+    MARK,
+    ClientFile,
+    Commands,
+    OwnFile,
+    Problem,
+    SettingsFile,
+    deciding_setting,
+    hook_group,
+)
+from cells.agent.tool_names import LOCAL_TOOLS, SERVER
+from cells.home.text import digest
 
 EVENTS = (
     "SessionStart",
@@ -16,11 +27,64 @@ EVENTS = (
     "AfterAgent",
     "SessionEnd",
 )
+TIMEOUT_MS = 15_000
+
+# The lowest priority, so that any rule of the user's comes before ours.
+ALLOW_RULE = """
+[[rule]]
+mcpName = "{server}"
+toolName = "{tool}"
+decision = "allow"
+priority = 0
+"""
 
 
-def settings(commands: Commands, project: Path | None) -> list[SettingsFile]:
-    folder = (project or Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())) / ".gemini"
-    hooks = {event: [hook_group(commands.hook, 15_000)] for event in EVENTS}
-    hooks["BeforeTool"] = [hook_group(commands.hook, 15_000, f"{PREFIX}.*")]
-    items: dict[tuple[str, ...], list[str]] = {("tools", "allowed"): [PREFIX + tool for tool in LOCAL_TOOLS]}
-    return [SettingsFile(folder / "settings.json", hooks=hooks, items=items, server=commands.server)]
+def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
+    hooks = {event: [hook_group(commands.hook, TIMEOUT_MS)] for event in EVENTS}
+    hooks["BeforeTool"] = [hook_group(commands.hook, TIMEOUT_MS, f"{PREFIX}.*")]
+    server = dict(commands.server)
+    if commands.token_variables:
+        # Gemini hides variables that look like secrets from a server, unless its entry names them.
+        server["env"] = {name: f"${name}" for name in commands.token_variables}
+    settings_file = SettingsFile(
+        _folder(project) / "settings.json",
+        hooks=hooks,
+        server=server,
+        retired_items={("tools", "allowed"): [PREFIX + tool for tool in LOCAL_TOOLS]},
+    )
+    return [settings_file, _policy(project)]
+
+
+def problems(project: Path) -> Iterator[Problem]:
+    paths = [_folder(project) / "settings.json", _folder(None) / "settings.json"]
+    hooks = deciding_setting(paths, "hooksConfig", "enabled")
+    if hooks.value is False:
+        yield Problem(
+            f"hooksConfig.enabled is off in {hooks.file}, so our hooks do not run",
+            "Remove that setting, and restart Gemini CLI.",
+        )
+    allowed = deciding_setting(paths, "mcp", "allowed")
+    if isinstance(allowed.value, list) and allowed.value and SERVER not in allowed.value:
+        yield Problem(
+            f"mcp.allowed in {allowed.file} leaves our server out, so our tools are missing",
+            f"Add {SERVER} to that list, and restart Gemini CLI.",
+        )
+    excluded = deciding_setting(paths, "mcp", "excluded")
+    if isinstance(excluded.value, list) and SERVER in excluded.value:
+        yield Problem(
+            f"mcp.excluded in {excluded.file} names our server, so our tools are missing",
+            f"Remove {SERVER} from that list, and restart Gemini CLI.",
+        )
+
+
+def _policy(project: Path | None) -> OwnFile:
+    """Lets our local tools run unasked. Gemini reads no project's policies, so each has one among the user's."""
+    name = SERVER
+    if project:
+        name += f"-{digest(str(project))}"
+    rules = [ALLOW_RULE.format(server=SERVER, tool=tool) for tool in LOCAL_TOOLS]
+    return OwnFile(_folder(None) / "policies" / f"{name}.toml", f"# {MARK}\n" + "".join(rules))
+
+
+def _folder(project: Path | None) -> Path:
+    return Path(project or os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
