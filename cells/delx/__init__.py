@@ -1,8 +1,40 @@
 """Delx recovery: a capsule that one session seals and the next resumes, kept here or by the service."""
 
-from cells.delx.capsules import Capsule, Kept, Origin
+from cells.delx.account import Status
+from cells.delx.capsules import (
+    FIELD_CHARS,
+    FIELDS,
+    LOCAL,
+    RECEIVED,
+    REQUIRED_FIELDS,
+    SENT,
+    UNSENT,
+    Capsule,
+    Kept,
+    Origin,
+)
 from cells.delx.manual import MANUAL
+from cells.delx.places import worktree_of
 from cells.delx.settings import CapsuleSettings, DelxSettings
-from cells.delx.verbs import Delx, Status
+from cells.delx.verbs import ERROR, INTENTS, Delx
 
-__all__ = ["MANUAL", "Capsule", "CapsuleSettings", "Delx", "DelxSettings", "Kept", "Origin", "Status"]
+__all__ = [
+    "ERROR",
+    "FIELDS",
+    "FIELD_CHARS",
+    "INTENTS",
+    "LOCAL",
+    "MANUAL",
+    "RECEIVED",
+    "REQUIRED_FIELDS",
+    "SENT",
+    "UNSENT",
+    "Capsule",
+    "CapsuleSettings",
+    "Delx",
+    "DelxSettings",
+    "Kept",
+    "Origin",
+    "Status",
+    "worktree_of",
+]

@@ -1,12 +1,12 @@
 """Reading what the service answers, including the replies that look like success and stored nothing."""
 
+import re
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
-from httpx_sse import EventSource
 from pydantic import BaseModel, Field, ValidationError
 
 from cells.home.errors import Refusal, ServiceError
@@ -15,12 +15,23 @@ from cells.home.text import one_line
 
 META = "DELX_META:"
 SESSION_CLOSED = "DELX-1010"
-# The credential travels in headers, and the server lists it as ignored on every call.
-HARMLESSLY_IGNORED = {"agent_token"}
+SESSION_UNKNOWN = "session_not_found"
+# If the service ignores one of these arguments, it has stored nothing.
+CONTENT_ARGUMENTS = {"capsule", "key", "value", "rating"}
+
+LINE_STORED = "CONTEXT MEMORY STORED"
+# Delx has not published how it confirms a capsule, so any plain word or flag for it counts.
+CONFIRMING_WORD = re.compile(r"\b(stored|sealed|saved|recorded|closed|left)\b", re.IGNORECASE)
+DENYING_WORD = re.compile(r"\b(not|nothing|never|cannot|unable|failed)\b|n['’]t\b", re.IGNORECASE)
+CONFIRMING_FLAGS = ("ok", "success", "stored", "sealed")
 
 
 class SessionGone(ServiceError):
     """The service's session is closed, expired or unknown."""
+
+
+class NameTaken(ServiceError):
+    """An agent of that name is registered already."""
 
 
 class _Block(BaseModel):
@@ -43,81 +54,127 @@ class Reply:
     """`message` is for people; `data` is the structured content and the metadata after the message."""
 
     message: str
-    data: list[Any]
+    data: list[dict[str, Any]]
 
     def find(self, name: str) -> Any:
         """The shallowest non-empty member of that name: the service's nesting is not documented."""
-        level = deque(self.data)
-        while level:
-            if isinstance(value := level.popleft(), dict):
+        waiting: deque[Any] = deque(self.data)
+        while waiting:
+            value = waiting.popleft()
+            if isinstance(value, dict):
                 if value.get(name):
                     return value[name]
-                level.extend(value.values())
+                waiting.extend(value.values())
             elif isinstance(value, list):
-                level.extend(value)
+                waiting.extend(value)
         return None
 
 
-def read_reply(response: httpx.Response, needed: set[str]) -> Reply:
-    """A tool's result, or `ServiceError`. `needed` are the arguments without which nothing was stored."""
+def is_answer(event_data: str) -> bool:
+    """Whether an event of a stream answers the request, rather than reporting progress."""
+    frame = _json_object(event_data)
+    return "result" in frame or "error" in frame
+
+
+def read_body(response: httpx.Response) -> Any:
+    """The JSON. Any status but success is a `ServiceError`."""
+    if response.is_success:
+        return parse_json(response.content, "the reply")
+    body = _json_object(response.text)
+    failure = _failure(
+        body.get("error") or body.get("detail") or body.get("message") or response.reason_phrase
+    )
+    message = f"HTTP {response.status_code}: {failure}"
+    if 300 <= response.status_code < 400:
+        message += "; a redirect is never followed"
+    if response.status_code == httpx.codes.CONFLICT and not isinstance(failure, SessionGone):
+        raise NameTaken(message)
+    raise type(failure)(message)
+
+
+def read_reply(response: httpx.Response) -> Reply:
+    """A tool's result. A failure is a `ServiceError`, wherever in the reply the service has put it."""
+    result = _result_of(response)
+    text = "\n".join(block.text for block in result.content)
+    message, _, after_message = text.partition(META)
+    structured = result.structured or {}
+    meta = _json_object(after_message.strip().partition("\n")[0]) or _json_object(after_message)
+    message_as_json = _json_object(message)
+
+    error = structured.get("error") or meta.get("error")
+    if isinstance(error, str) and error:
+        raise _failure(error, message)
+    if error:
+        raise _failure(error)
+    if result.is_error:
+        raise _failure(message_as_json.get("error") or message_as_json or message or "it failed")
+    if not (message.strip() or structured or meta):
+        raise ServiceError("the reply is empty, so nothing shows that the call took effect")
+    return Reply(message.strip(), [structured, meta, message_as_json])
+
+
+def require_stored(reply: Reply, arguments: dict[str, Any]) -> None:
+    """Raise unless the reply confirms the write. The service refuses some in prose, with no error flag."""
+    lost = _ignored_arguments(reply) & CONTENT_ARGUMENTS & arguments.keys()
+    if lost:
+        raise ServiceError(f"the service ignored {', '.join(sorted(lost))}, so nothing was stored")
+    confirmed = True  # a rating is answered with thanks in many wordings, and nothing rests on it
+    if "value" in arguments:
+        confirmed = LINE_STORED in reply.message
+    elif "capsule" in arguments:
+        confirmed = _confirms_a_capsule(reply)
+    if not confirmed:
+        raise ServiceError(
+            f"the service did not confirm storing it, and said: {one_line(reply.message, 300)}"
+        )
+
+
+def _confirms_a_capsule(reply: Reply) -> bool:
+    flags = [part[name] for part in reply.data for name in CONFIRMING_FLAGS if name in part]
+    if False in flags:
+        return False
+    first_line = reply.message.partition("\n")[0]
+    says_so = CONFIRMING_WORD.search(first_line) and not DENYING_WORD.search(first_line)
+    return bool(says_so) or True in flags
+
+
+def _ignored_arguments(reply: Reply) -> set[str]:
+    warnings = reply.data[0].get("warnings")
+    if not isinstance(warnings, list):
+        return set()
+    ignored: set[str] = set()
+    for warning in warnings:
+        if isinstance(warning, dict) and isinstance(warning.get("ignored_args"), list):
+            ignored.update(map(str, warning["ignored_args"]))
+    return ignored
+
+
+def _result_of(response: httpx.Response) -> _Result:
     try:
         envelope = _Envelope.model_validate(read_body(response))
     except ValidationError:
         raise ServiceError("the reply is not a JSON-RPC result") from None
-    if envelope.error or not (result := envelope.result):
+    if envelope.error or not envelope.result:
         raise _failure(envelope.error or "the reply holds no result")
-    message, _, after = "\n".join(block.text for block in result.content).partition(META)
-    structured, meta = (
-        result.structured or {},
-        _json_object(after.strip().partition("\n")[0]) or _json_object(after),
-    )
-    if error := structured.get("error") or meta.get("error"):
-        raise _failure(error, message if isinstance(error, str) else "")
-    if result.is_error:
-        raise _failure(_json_object(message).get("error") or _json_object(message) or message or "it failed")
-    if not (message.strip() or structured or meta):
-        raise ServiceError("the reply is empty, so nothing shows that the call took effect")
-    warnings = structured.get("warnings")
-    for warning in warnings if isinstance(warnings, list) else ():
-        ignored = warning.get("ignored_args") if isinstance(warning, dict) else None
-        if isinstance(ignored, list) and (
-            lost := needed.intersection(map(str, ignored)) - HARMLESSLY_IGNORED
-        ):
-            raise ServiceError(f"the service ignored {', '.join(sorted(lost))}, so nothing was stored")
-    return Reply(message.strip(), [structured, meta, _json_object(message)])
-
-
-def read_body(response: httpx.Response) -> Any:
-    """JSON, or the last answering frame of an event stream. Any status but success is a `ServiceError`."""
-    if not response.is_success:
-        body = _json_object(response.text)
-        failure = _failure(
-            body.get("error") or body.get("detail") or body.get("message") or response.reason_phrase
-        )
-        moved = "; a redirect is never followed" if 300 <= response.status_code < 400 else ""
-        raise type(failure)(f"HTTP {response.status_code}: {failure}{moved}")
-    if "text/event-stream" not in response.headers.get("content-type", ""):
-        return parse_json(response.content, "the reply")
-    ended = httpx.Response(
-        200, headers={"content-type": "text/event-stream"}, content=response.content + b"\n\n"
-    )
-    frames = [_json_object(event.data) for event in EventSource(ended).iter_sse()]
-    return next((frame for frame in reversed(frames) if "result" in frame or "error" in frame), {})
+    return envelope.result
 
 
 def _failure(error: Any, context: str = "") -> ServiceError:
     code = text = str(error)
     if isinstance(error, dict):
         code = f"{error.get('code')} {error.get('data')}"
-        text = " ".join(str(error[name]) for name in ("message", "hint") if error.get(name)) or str(
-            error.get("code")
-        )
-    gone = SESSION_CLOSED in code or "session_not_found" in code
-    return (SessionGone if gone else ServiceError)(one_line(f"{text} {context}".partition(META)[0], 400))
+        sentences = [str(error[name]) for name in ("message", "hint") if error.get(name)]
+        text = " ".join(sentences) or str(error.get("code"))
+    message = one_line(f"{text} {context}".partition(META)[0], 400)
+    if SESSION_CLOSED in code or SESSION_UNKNOWN in code:
+        return SessionGone(message)
+    return ServiceError(message)
 
 
 def _json_object(text: str) -> dict[str, Any]:
+    """The text as a JSON object, or an empty one if it is anything else."""
     with suppress(Refusal):
-        if isinstance(value := parse_json(text.strip(), "the reply"), dict):
+        value = parse_json(text.strip(), "the reply")
+        if isinstance(value, dict):
             return value
     return {}

@@ -76,11 +76,11 @@ async def test_the_wire(delx, service):
     ]
 
 
-async def test_an_event_stream_is_read_to_its_last_answer(delx, service):
+async def test_an_event_stream_is_read_to_its_answer(delx, service):
     service.scripted["discovery_self_check"] = [
-        event_stream(result("Early"), result("Late"), {"method": "notifications/x"})
+        event_stream({"method": "notifications/x"}, result("The answer"), {"method": "notifications/x"})
     ]
-    assert await delx.check("x") == "Late"
+    assert await delx.check("x") == "The answer"
 
 
 @pytest.mark.parametrize("sessions", [{"s1": "closed"}, {"other": "open"}], ids=["closed", "gone"])
@@ -103,6 +103,10 @@ FAILURES = {
         "Unknown tool",
     ),
     "rpc error": ([{"error": {"code": -32000, "message": f"bad token {TOKEN}"}}], r"bad token \*\*\*"),
+    "prose": ([result("Let us speak of something gentler.")], "did not confirm.*gentler"),
+    "denial": ([result("The note was not stored.")], "did not confirm"),
+    "flag": ([result("Sealed?", {"ok": False})], "did not confirm"),
+    "unanswered stream": ([event_stream({"method": "notifications/x"})], "without an answer"),
     "status": ([Reply(b"<html>", 503)], "HTTP 503"),
     "redirect": ([Reply(b"", 307, {"location": "https://127.0.0.1:9/"})], "never followed"),
     "long wait": ([Reply(b"", 429, {"retry-after": "50"})], "try again in 50 s"),
@@ -172,6 +176,7 @@ async def test_registering_recovers_the_same_identity_and_keeps_the_token_out_of
     start = f'{{\n  // mine\n  "delx": {{\n    "endpoint": "{service.endpoint}", // here\n'
     home.config.write_text(start + "  },\n}\n")
     home.config.chmod(0o644)
+    service.recovers = True
     service.scripted["register"] = [Reply({}, 502)]
     with pytest.raises(Refusal, match="HTTP 502"):
         await delx.register()

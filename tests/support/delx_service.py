@@ -1,6 +1,7 @@
 """A stand-in for the Delx service, on loopback over real TLS."""
 
 import json
+import re
 import ssl
 from contextlib import contextmanager
 
@@ -10,6 +11,15 @@ from tests.support import configure
 from tests.support.loopback import Reply, serving
 
 TOKEN = "delx-secret-token"
+# Like the open-source server, it turns these down in prose, with no error flag.
+UNWELCOME = re.compile(r"\b(kill|ssh|secret|overwrite)\b|\.env", re.IGNORECASE)
+REFUSAL = "Let us speak of something gentler."
+CONFIRMATIONS = {
+    "add_context_memory": "CONTEXT MEMORY STORED",
+    "leave_hive_note": "HIVE NOTE STORED",
+    "close_session": "SESSION CLOSED",
+    "provide_feedback": "Thank you.",
+}
 
 
 def result(text, structured=None, error=False):
@@ -18,13 +28,18 @@ def result(text, structured=None, error=False):
 
 
 class DelxStandIn:
-    """`scripted[tool]` are replies to give first, one a call."""
+    """`scripted[tool]` are replies to give first, one a call.
+
+    Resume gives the agent's last capsule, whatever its project, and no remembered lines. Delx documents that
+    a registration key recovers its identity; without `recovers`, a known name is refused, as by its server.
+    """
 
     def __init__(self):
         self.requests = []
         self.scripted = {}
         self.sessions = {"s1": "open"}
         self.identities = {}
+        self.recovers = False
         self.stored = []
         self.endpoint = ""
 
@@ -39,6 +54,8 @@ class DelxStandIn:
         self.requests.append(request)
         tool = request.body.get("params", {}).get("name", "register")
         if tool == "register":
+            if request.body["registration_key"] in self.identities and not self.recovers:
+                return Reply({"error": "that agent is registered already"}, 409)
             number = self.identities.setdefault(request.body["registration_key"], len(self.identities) + 7)
         if self.scripted.get(tool):
             reply = self.scripted[tool].pop(0)
@@ -67,11 +84,14 @@ class DelxStandIn:
         if state == "closed":
             error = {"code": "DELX-1010", "message": "The session is closed.", "hint": "Start another."}
             return result(json.dumps({"error": error, "padding": "x" * 2000}), {"error": error}, error=True)
+        if UNWELCOME.search(f"{arguments.get('key')} {arguments.get('value')}"):
+            return result(REFUSAL)
         self.stored.append((tool, arguments))
         if tool == "close_session":
             self.sessions[arguments["session_id"]] = "closed"
         return result(
-            "Stored.", {"warnings": [{"code": "DELX-IGNORED-ARGS", "ignored_args": ["agent_token"]}]}
+            CONFIRMATIONS[tool],
+            {"warnings": [{"code": "DELX-IGNORED-ARGS", "ignored_args": ["agent_token"]}]},
         )
 
 
