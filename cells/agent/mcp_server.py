@@ -1,6 +1,7 @@
 """`celldeck mcp`: the tools, on the official SDK."""
 
 import asyncio
+import functools
 import os
 from contextlib import suppress
 from importlib.metadata import version
@@ -13,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from cells import delx, fleet, governor, nachos, questions
+from cells.agent.mcp_reply import SCOPE_KEY
 from cells.agent.session import Session
 from cells.agent.tool_names import SERVER, SESSION_ARGUMENT, SUBAGENT_ARGUMENT
 from cells.agent.tools import Toolbox
@@ -23,6 +25,7 @@ from cells.home.settings import CellSettings, load_settings
 from cells.home.text import digest, one_line
 
 MANIFEST_BYTES = 6000
+SESSIONS_KEPT = 32
 SESSION_HEADER, PROJECT_HEADER = "x-celldeck-session", "x-celldeck-project"
 
 # By cell: its settings, its manual, and what the instructions say of it.
@@ -62,7 +65,9 @@ class CelldeckServer:
         self._home, self._hooked, self._remote = home, hooked, remote
         self._toolbox = Toolbox(home)
         self._own_session = f"mcp-{os.urandom(4).hex()}"
-        self._sessions: dict[str, Session] = {}
+        self._own_session_used = False
+        # A session's state is on disk, so dropping the object costs only its parse of the files.
+        self._session_named = functools.lru_cache(SESSIONS_KEPT)(self._new_session)
         self.server: Server[Any] = Server(
             SERVER,
             version=version("celldeck"),
@@ -81,8 +86,8 @@ class CelldeckServer:
             async with stdio_server() as (reader, writer):
                 await self.server.run(reader, writer, self.server.create_initialization_options())
         finally:
-            if session := self._sessions.get(self._own_session):
-                session.end()  # nothing can use that id again
+            if self._own_session_used:
+                Session(self._own_session, self._home, client="mcp").end()  # nothing can use that id again
 
     def _cells(self) -> dict[str, tuple[str, str]]:
         cells = {}
@@ -116,45 +121,46 @@ class CelldeckServer:
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = dict(params.arguments or {})
-        bound, subagent = (
-            str(arguments.pop(SESSION_ARGUMENT, None) or "").strip(),
-            arguments.pop(SUBAGENT_ARGUMENT, False),
-        )
+        bound = str(arguments.pop(SESSION_ARGUMENT, None) or "").strip()
+        subagent = bool(arguments.pop(SUBAGENT_ARGUMENT, False))
         session, failed = None, False
         try:
             session = self._session(context, bound)
-            texts = [
-                await self._toolbox.call(
-                    params.name, arguments, self._record(context, session, bound), subagent=bool(subagent)
-                )
-            ]
+            record = await asyncio.to_thread(self._record, context, session, bound)
+            texts = [await self._toolbox.call(params.name, arguments, record, subagent=subagent)]
         except Refusal as refusal:
             texts, failed = [str(refusal)], True
         if session and not bound:  # no hook is there to hand the answers over
-            texts.append(await asyncio.to_thread(session.answers))
+            if self._remote and context.request:
+                context.request.scope[SCOPE_KEY].reader = session.id
+            else:
+                texts.append(await asyncio.to_thread(session.answers))
         return types.CallToolResult(
             content=[types.TextContent(text=text) for text in texts if text], is_error=failed
         )
 
     def _session(self, context: Context, bound: str) -> Session:
-        headers = context.request.headers if self._remote and context.request else {}
-        details = context.session.client_params
-        client = one_line(details.client_info.name, 40) if details else "mcp"
-        name = (
-            bound or str((context.meta or {}).get("sessionId") or "").strip() or headers.get(SESSION_HEADER)
-        )
-        if self._remote and not name:
-            name = f"mcp-{digest(headers.get('mcp-session-id') or os.urandom(8))[:8]}"
-        name = name or os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip() or self._own_session
-        if name not in self._sessions:
-            self._sessions[name] = Session(name, self._home, client=client, cap=MANIFEST_BYTES * 2)
-        return self._sessions[name]
+        client = "mcp"
+        if context.session.client_params:
+            client = one_line(context.session.client_params.client_info.name, 40)
+        name = bound or str((context.meta or {}).get("sessionId") or "").strip() or self._unnamed(context)
+        if name == self._own_session:
+            self._own_session_used = True
+        return self._session_named(name, client)
+
+    def _unnamed(self, context: Context) -> str:
+        """The session of a call that names none."""
+        if not self._remote:
+            return os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip() or self._own_session
+        connection = _header(context, "mcp-session-id") or os.urandom(8)
+        return _header(context, SESSION_HEADER) or f"mcp-{digest(connection)[:8]}"
+
+    def _new_session(self, name: str, client: str) -> Session:
+        return Session(name, self._home, client=client, cap=MANIFEST_BYTES * 2)
 
     def _record(self, context: Context, session: Session, bound: str) -> SessionRecord:
         if self._remote:
-            project = (
-                one_line(context.request.headers.get(PROJECT_HEADER, ""), 100) if context.request else ""
-            )
+            project = one_line(_header(context, PROJECT_HEADER), 100)
             return Sessions(self._home).record(session.id, client="mcp", project=project, state=WORKING)
         known = Sessions(self._home).of([session.id])[session.id]
         if bound and known.folder:
@@ -179,8 +185,19 @@ class CelldeckServer:
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         cells = self._cells()
-        if (name := params.uri.removeprefix("celldeck://manual/")) not in cells:
+        name = params.uri.removeprefix("celldeck://manual/")
+        if name not in cells:
             raise MCPError(types.INVALID_PARAMS, f"there are manuals for: {', '.join(cells)}")
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, text=cells[name][0], mime_type="text/plain")]
         )
+
+
+def _header(context: Context, name: str) -> str:
+    """Most clients send a header's text as UTF-8. Those in JavaScript send Latin-1, as the server reads it."""
+    if context.request is None:
+        return ""
+    text: str = context.request.headers.get(name, "")
+    with suppress(UnicodeDecodeError):
+        return text.encode("latin-1").decode()
+    return text
