@@ -14,7 +14,8 @@ from console.cli.output import say
 
 
 def client_options(verb: Callable[..., None]) -> Callable[..., None]:
-    verb = click.option("--dry-run", is_flag=True, help="Show the change, and make none.")(pass_home(verb))
+    verb = pass_home(verb)
+    verb = click.option("--dry-run", is_flag=True, help="Show the change, and make none.")(verb)
     verb = click.option("--project", is_flag=True, help="This folder's settings, not the user's.")(verb)
     return click.argument("client", type=click.Choice(CLIENTS))(verb)
 
@@ -23,9 +24,18 @@ def client_options(verb: Callable[..., None]) -> Callable[..., None]:
 @client_options
 def connect(home: Home, client: str, project: bool, dry_run: bool) -> None:
     """Give an agent client our hooks and MCP server."""
-    connection = Connection(home, client, Path.cwd() if project else None)
-    name, changes = connection.adapter.title, connection.connect(dry_run=dry_run)
-    _show(changes, dry_run, f"Connected {name} to {abbreviate(home.root)}.", f"{name} is connected already.")
+    connection = _connection(home, client, project)
+    name = connection.adapter.title
+    changes = connection.connect(dry_run=dry_run)
+    problems = connection.problems()
+    _show(changes, dry_run)
+    if problems:
+        for problem in problems:
+            say(f"{name} will not work with celldeck yet: {problem.text}. {problem.mend}")
+    elif not changes:
+        say(f"{name} is connected already.")
+    elif not dry_run:
+        say(f"Connected {name} to {abbreviate(home.root)}.")
     if not dry_run:
         say(connection.adapter.afterwards)
 
@@ -34,18 +44,36 @@ def connect(home: Home, client: str, project: bool, dry_run: bool) -> None:
 @client_options
 def disconnect(home: Home, client: str, project: bool, dry_run: bool) -> None:
     """Remove what connect added, and nothing else."""
-    connection = Connection(home, client, Path.cwd() if project else None)
-    name, changes = connection.adapter.title, connection.disconnect(dry_run=dry_run)
-    _show(changes, dry_run, f"Disconnected {name}. Restart it.", f"{name} is not connected there.")
+    connection = _connection(home, client, project)
+    name = connection.adapter.title
+    changes = connection.disconnect(dry_run=dry_run)
+    _show(changes, dry_run)
+    if not changes:
+        say(f"{name} is not connected there.")
+    elif not dry_run:
+        say(f"Disconnected {name}. Restart it.")
 
 
-def _show(changes: list[FileChange], dry_run: bool, done: str, needless: str) -> None:
-    for path, before, after in changes:
-        if not dry_run:
-            say(f"Changed {abbreviate(path)}")
-            continue
-        lines = difflib.unified_diff(
-            before.decode().splitlines(), after.decode().splitlines(), str(path), str(path), n=1, lineterm=""
-        )
-        say("\n".join(map(mask, lines)))  # the lines beside ours may hold the user's keys
-    say(needless if not changes else "Nothing was changed: this was a dry run." if dry_run else done)
+def _connection(home: Home, client: str, project: bool) -> Connection:
+    if project:
+        return Connection(home, client, Path.cwd())
+    return Connection(home, client)
+
+
+def _show(changes: list[FileChange], dry_run: bool) -> None:
+    for change in changes:
+        if dry_run:
+            say(_diff(change))
+        else:
+            say(f"Changed {abbreviate(change.path)}")
+    if changes and dry_run:
+        say("Nothing was changed: this was a dry run.")
+
+
+def _diff(change: FileChange) -> str:
+    """Masked, because the lines beside ours may hold the user's keys."""
+    name = str(change.path)
+    before = change.before.decode(errors="replace").splitlines()
+    after = change.after.decode(errors="replace").splitlines()
+    lines = difflib.unified_diff(before, after, name, name, n=1, lineterm="")
+    return "\n".join(map(mask, lines))

@@ -2,14 +2,17 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.connect.receipts import Receipt, Receipts, Target
 from cells.agent.connect.rewriting import Edit, FileChange, is_empty, plan, rewrite
+from cells.agent.preallowed import note_preallowed
 from cells.agent.setup import ClientFile, Commands, Problem
 from cells.agent.setup.settings_file import THE_FILE
+from cells.agent.tool_names import DELX_HOME_TOOLS, LOCAL_TOOLS
 from cells.home import BadInput, Home, Refusal
 from cells.home.disk import read_bytes
 
@@ -34,9 +37,10 @@ class Connection:
     def connect(self, *, dry_run: bool = False) -> list[FileChange]:
         """Add our entries, or bring them up to date. Gives the files that change."""
         receipt = self._receipt()
-        edits = [*self._connecting_edits(receipt), *self._edits_of_projects(user_has_hooks=True)]
+        edits = [*self._connecting_edits(self._files, receipt), *self._edits_of_projects(user_has_hooks=True)]
         if dry_run:
             return plan(edits)
+        note_preallowed(self.home)
         is_new = not self._receipts.get(self._target)
         self._receipts.put(self._target, receipt)  # first, so that a kill leaves nothing unaccounted for
         try:
@@ -70,7 +74,13 @@ class Connection:
         return False
 
     def is_current(self) -> bool:
-        return not plan(self._connecting_edits(self._receipt()))
+        """Whether `connect` would change nothing, but for allowing or withdrawing the Delx tools."""
+        receipt = self._receipt()
+        for tools in (LOCAL_TOOLS, (*LOCAL_TOOLS, *DELX_HOME_TOOLS)):
+            files = self._files_for(replace(self._commands, allowed_tools=tools))
+            if not plan(self._connecting_edits(files, receipt)):
+                return True
+        return False
 
     def problems(self) -> list[Problem]:
         """The client's own settings that keep us from working, in the project or else the current folder."""
@@ -83,8 +93,14 @@ class Connection:
             return [Problem(str(refusal), "Mend that file: it may turn our hooks or tools off.")]
 
     @cached_property
+    def _commands(self) -> Commands:
+        return Commands.of(self.home, self.client)
+
+    @cached_property
     def _files(self) -> list[ClientFile]:
-        commands = Commands.of(self.home, self.client)
+        return self._files_for(self._commands)
+
+    def _files_for(self, commands: Commands) -> list[ClientFile]:
         files: list[ClientFile] = self.adapter.part("install").settings(commands, self.project)
         return files
 
@@ -105,11 +121,11 @@ class Connection:
                 receipt[path] = file.inventory(data)
         return receipt
 
-    def _connecting_edits(self, receipt: Receipt) -> list[Edit]:
-        covered = self._covered_by_user()
+    def _connecting_edits(self, files: list[ClientFile], receipt: Receipt) -> list[Edit]:
+        covered = [file.path for file in self._covered_by_user()]
         edits = []
-        for file in self._files:
-            if file in covered:
+        for file in files:
+            if file.path in covered:
                 edits.append(_removing(file, receipt))
             else:
                 edits.append(_adding(file, receipt))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cells.agent.preallowed import tools_to_preallow
+from cells.agent.tool_names import DELX_HOME_TOOLS
 from cells.fleet import Fleet
 from cells.home import Home, Refusal
 from cells.home.programs import installed_command
@@ -26,6 +28,12 @@ class Commands:
     waiter: str  # exits 2 to wake the agent
     server: dict[str, Any]  # the MCP server's command and args
     token_variables: list[str]  # the watches' tokens, which the server needs from the environment
+    allowed_tools: tuple[str, ...]  # may run without a prompt
+
+    @property
+    def withdrawn_tools(self) -> list[str]:
+        """Those that an earlier `connect` may have allowed, and that now need their prompt."""
+        return [tool for tool in DELX_HOME_TOOLS if tool not in self.allowed_tools]
 
     @staticmethod
     def of(home: Home, client: str) -> "Commands":
@@ -43,6 +51,7 @@ class Commands:
             waiter=_waking(sockets, direct),
             server={"command": installed_command("celldeck"), "args": ["--home", root, "mcp", "--hooked"]},
             token_variables=_token_variables(home),
+            allowed_tools=tools_to_preallow(home),
         )
 
 

@@ -30,9 +30,9 @@ class SettingsFile:
     defaults: dict[Names, Any] = field(default_factory=dict)  # set unless the user has set them
     server: dict[str, Any] = field(default_factory=dict)  # our MCP entry
     servers_member: str = "mcpServers"
-    # What an earlier release wrote, and we now take out.
+    # What an earlier `connect` may have written, and we now take out.
     retired_items: dict[Names, list[str]] = field(default_factory=dict)
-    retired_server_members: Names = ()
+    retired_server_members: list[Names] = field(default_factory=list)
     # Whether the client would run a project's copy of this file as well as the user's.
     runs_twice: bool = False
 
@@ -96,9 +96,10 @@ class SettingsFile:
         if present not in (MISSING, None, {}) and not is_our_server(present):
             raise Conflict(f"{self.path} has another MCP server named {SERVER}: rename or remove it first")
         draft.merge(self._server_address, self.server)
-        for name in self.retired_server_members:
-            if name in draft.names(self._server_address):
-                draft.remove((*self._server_address, name))
+        for names in self.retired_server_members:
+            address = (*self._server_address, *names)
+            if draft.get(address) is not MISSING:
+                draft.remove(address)
 
     def _containers(self, events: list[str]) -> list[Names]:
         """Every object and list that we may have made, innermost first."""

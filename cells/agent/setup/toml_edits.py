@@ -65,12 +65,12 @@ def _with_key(text: str, key: str, wanted: dict[str, Any], newline: str) -> str:
 
 
 def _with_table(text: str, parent: str, name: str, wanted: dict[str, Any], newline: str) -> str:
-    """The table goes at the end, after a blank line."""
+    """The table goes at the end, after a blank line. A text that has no final newline gets none."""
+    if text and not text.endswith("\n"):
+        return _with_table(text + newline, parent, name, wanted, newline).removesuffix(newline)
     text = _without_table(text, parent, name)
     if name not in wanted[parent]:
         return text
-    if text and not text.endswith("\n"):
-        text += newline
     if text:
         text += newline
     return text + tomlkit.dumps({parent: {name: wanted[parent][name]}}).replace("\n", newline)

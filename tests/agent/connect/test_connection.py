@@ -126,6 +126,29 @@ def test_what_was_added_to_the_toml_since_stays(home, user):
     assert path.read_bytes() == f'model = "m"\r\n{later}'.encode()
 
 
+def test_a_toml_file_with_no_final_newline_comes_back_without_one(home, scratch_user):
+    path = write(scratch_user, ".codex/config.toml", "[tui]\nx = 1")
+    Connection(home, "codex").connect()
+    Connection(home, "codex").disconnect()
+    assert path.read_text() == "[tui]\nx = 1"
+
+
+@pytest.mark.parametrize("client", FIRST_CLIENTS)
+def test_the_delx_tools_are_allowed_only_in_local_mode(home, scratch_user, client):
+    def allowed(tool):
+        return any(tool in data for data in settings_files(scratch_user).values())
+
+    Connection(home, client).connect()
+    assert allowed(b"delx_seal")
+    assert not allowed(b"delx_check")
+    configure(home, {"delx": {"mode": "hosted"}})
+    assert Connection(home, client).is_current()
+    Connection(home, client).connect()
+    assert not allowed(b"delx_seal")
+    Connection(home, client).disconnect()
+    assert settings_files(scratch_user) == {}
+
+
 def test_the_users_own_startup_grace_is_kept(home, scratch_user):
     text = "mcp_optional_startup_grace_ms = 0\n"
     path = write(scratch_user, ".codex/config.toml", text)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cells.agent.clients.claude import PREFIX
 from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, deciding_setting, hook_group
-from cells.agent.tool_names import LOCAL_TOOLS, SERVER
+from cells.agent.tool_names import SERVER
 
 EVENTS = (
     "SessionStart",
@@ -26,6 +26,7 @@ EVENTS = (
 WAITER_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "StopFailure")
 TIMEOUT_SECONDS = 15
 DAY_SECONDS = 86400
+ALLOW_RULES = ("permissions", "allow")
 
 
 def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
@@ -35,8 +36,9 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
     for event in WAITER_EVENTS:
         hooks[event].append(hook_group(commands.waiter, 7 * DAY_SECONDS, asyncRewake=True))
     items: dict[tuple[str, ...], list[str]] = {
-        ("permissions", "allow"): [PREFIX + tool for tool in LOCAL_TOOLS]
+        ALLOW_RULES: [PREFIX + tool for tool in commands.allowed_tools]
     }
+    withdrawn = [PREFIX + tool for tool in commands.withdrawn_tools]
     if project:
         settings_path = project / ".claude" / "settings.json"
         servers_path = project / ".mcp.json"
@@ -45,7 +47,7 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
         settings_path = _users_settings()
         servers_path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
     return [
-        SettingsFile(settings_path, hooks=hooks, items=items),
+        SettingsFile(settings_path, hooks=hooks, items=items, retired_items={ALLOW_RULES: withdrawn}),
         SettingsFile(servers_path, server={"type": "stdio", **commands.server, "alwaysLoad": True}),
     ]
 

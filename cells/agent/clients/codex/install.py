@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, deciding_setting, hook_group
-from cells.agent.tool_names import LOCAL_TOOLS, SERVER
+from cells.agent.tool_names import SERVER
 
 EVENTS = (
     "SessionStart",
@@ -36,7 +36,7 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
     server = {
         **commands.server,
         "startup_timeout_sec": 30,
-        "tools": {tool: {"approval_mode": "approve"} for tool in LOCAL_TOOLS},
+        "tools": {tool: {"approval_mode": "approve"} for tool in commands.allowed_tools},
     }
     config = SettingsFile(
         _folder(project) / "config.toml",
@@ -44,7 +44,7 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
         servers_member="mcp_servers",
         items={("mcp_servers", SERVER, "env_vars"): [*PASSED_ON, *commands.token_variables]},
         defaults={(STARTUP_GRACE,): STARTUP_GRACE_MS},
-        retired_server_members=("required",),
+        retired_server_members=[("required",), *(("tools", tool) for tool in commands.withdrawn_tools)],
     )
     return [SettingsFile(_folder(project) / "hooks.json", hooks=hooks, runs_twice=True), config]
 

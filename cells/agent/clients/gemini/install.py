@@ -52,7 +52,7 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
         server=server,
         retired_items={("tools", "allowed"): [PREFIX + tool for tool in LOCAL_TOOLS]},
     )
-    return [settings_file, _policy(project)]
+    return [settings_file, _policy(commands, project)]
 
 
 def problems(project: Path) -> Iterator[Problem]:
@@ -77,12 +77,12 @@ def problems(project: Path) -> Iterator[Problem]:
         )
 
 
-def _policy(project: Path | None) -> OwnFile:
+def _policy(commands: Commands, project: Path | None) -> OwnFile:
     """Lets our local tools run unasked. Gemini reads no project's policies, so each has one among the user's."""
     name = SERVER
     if project:
         name += f"-{digest(str(project))}"
-    rules = [ALLOW_RULE.format(server=SERVER, tool=tool) for tool in LOCAL_TOOLS]
+    rules = [ALLOW_RULE.format(server=SERVER, tool=tool) for tool in commands.allowed_tools]
     return OwnFile(_folder(None) / "policies" / f"{name}.toml", f"# {MARK}\n" + "".join(rules))
 
 
