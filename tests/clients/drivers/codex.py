@@ -1,0 +1,118 @@
+"""Codex. In a terminal it runs on its shared daemon, as it does for a user."""
+
+import shutil
+import time
+
+from tests.clients.drivers.driver import ABILITIES, KEY, Driver
+from tests.clients.model import PATIENCE
+from tests.clients.steps import Call, Say
+from tests.support import eventually
+
+CONFIG = """\
+model = "m"
+model_provider = "scripted"
+check_for_update_on_startup = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+env_key = "MODEL_KEY"
+wire_api = "responses"
+
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+
+[tools.update_plan]
+enabled = true
+"""
+TRUST_HOOKS = "Trust all and continue"
+
+
+class Codex(Driver):
+    name = "codex"
+    package = "@openai/codex"
+    program = "node_modules/.bin/codex"
+    can = frozenset(ABILITIES) - {"rounds", "several", "start", "headless asks"}
+
+    ready_text = "m default ·"
+    dialog_text = "Would you like to"
+    exit_command = "/quit"
+    lingers = 65
+
+    def prepare(self):
+        self.variables["MODEL_KEY"] = KEY
+        path = self.write(".codex/config.toml", CONFIG.format(url=self.rig.url))
+        trusted = f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n'
+        if trusted not in path.read_text():
+            path.write_text(path.read_text() + trusted)
+
+    def headless(self, prompt, *flags):
+        usual = ["--skip-git-repo-check", "-s", "workspace-write", "--dangerously-bypass-hook-trust"]
+        return [self.path(), "exec", *usual, *flags, prompt]
+
+    def interactive(self, *flags):
+        return [self.path(), *flags]
+
+    def pass_first_screens(self):
+        """The prompt box shows before the daemon is up, and the review of hooks after it."""
+        eventually(lambda: TRUST_HOOKS in self.screen() or self.ready_text in self.screen(), PATIENCE)
+        if TRUST_HOOKS in self.screen():
+            time.sleep(0.5)
+            self.terminal.press("Down")
+            self.shows(f"› 2. {TRUST_HOOKS}")
+            self.terminal.press("Enter")
+        self.shows(self.ready_text)
+
+    def enter_plan_mode(self):
+        self.submit("/plan")
+        self.shows("Plan mode")
+
+    enter_question_mode = enter_plan_mode  # the tool is offered nowhere else
+
+    def guarded_file(self, name):
+        return self.user / name  # outside the project, which its sandbox may write
+
+    def clean_up(self):
+        shutil.rmtree(self.user / ".codex/packages", ignore_errors=True)  # the daemon's copy, 400 MB
+
+    def processes(self):
+        (launcher,) = super().processes()
+        return [*launcher.children(), launcher]
+
+    def shell(self, step):
+        arguments = {"cmd": step.command, "yield_time_ms": 30_000}
+        if step.asks:
+            arguments |= {"sandbox_permissions": "require_escalated", "justification": "May I?"}
+        return [Call("exec_command", arguments)]
+
+    def edit(self, step):
+        lines = "".join(f"+{line}\n" for line in step.text.splitlines())
+        patch = f"*** Begin Patch\n*** Add File: {step.path}\n{lines}*** End Patch"
+        return [Call("exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"})]
+
+    def ours(self, step):
+        return [Call(step.tool, step.arguments, "mcp__celldeck")]
+
+    def ask(self, step):
+        questions = [
+            {
+                "id": f"part_{number}",
+                "header": f"Part {number}",
+                "question": question.text,
+                "options": [{"label": label, "description": "A choice"} for label in question.options],
+            }
+            for number, question in enumerate(step.questions, 1)
+        ]
+        return [Call("request_user_input", {"questions": questions}, "message_user")]
+
+    def plan(self, step):
+        return [Say(f"<proposed_plan>\n{step.text}\n</proposed_plan>")]
+
+    def todo(self, step):
+        return [Call("update_plan", {"plan": [{"step": item, "status": "pending"} for item in step.items]})]
+
+    def subagent(self, step):
+        return [Call("spawn_agent", {"message": step.task}, "multi_agent_v1")]
+
+
+DRIVER = Codex
