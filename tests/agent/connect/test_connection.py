@@ -141,7 +141,7 @@ def test_the_delx_tools_are_allowed_only_in_local_mode(home, scratch_user, clien
     Connection(home, client).connect()
     assert allowed(b"delx_seal")
     assert not allowed(b"delx_check")
-    configure(home, {"delx": {"mode": "hosted"}})
+    configure(home, {"delx": {}})  # having the section is what turns hosted mode on
     assert Connection(home, client).is_current()
     Connection(home, client).connect()
     assert not allowed(b"delx_seal")
