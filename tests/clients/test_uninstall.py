@@ -9,17 +9,14 @@ import pytest
 from cells.agent.setup.commands import RELAY
 from cells.governor import Governor
 from cells.questions import Questions
-from tests.clients.models import Step, shell
+from tests.clients.marks import only
+from tests.clients.steps import Ours, Shell
 from tests.support import CELLDECK, configure
 from tests.support.connected import settings_files
 
 pytestmark = pytest.mark.clients
 
-ASK = Step("deferred_questions", {"action": "request", "question": "Which day?"})
-
-
-def only(name):
-    return pytest.mark.parametrize("client", [name], indirect=True)
+ASK = Ours("deferred_questions", {"action": "request", "question": "Which day?"})
 
 
 def replace_in_settings(client, old, new):
@@ -44,7 +41,7 @@ def test_the_agent_works_on_without_us(client, tmp_path, state):
     if state == "broken":
         for name in ("celldeck", "celldeck-hook", Path(sys.executable).name):
             script(programs / name, "echo ImportError >&2; exit 3")
-    requests = client.run("Count", shell("echo $((6000 + 1234))"))
+    requests = client.run("Count", Shell("echo $((6000 + 1234))"))
     assert len(requests) == 2
     assert "7234" in requests[1]
 
@@ -52,7 +49,6 @@ def test_the_agent_works_on_without_us(client, tmp_path, state):
 @only("codex")
 @pytest.mark.parametrize("flags", [(), ("--project",)], ids=["user", "project"])
 def test_codex_waits_for_a_slow_server_in_its_first_turn(client, home, tmp_path, flags):
-    client.trust_project()
     client.connect(*flags)
     slow = script(tmp_path / "bin/celldeck", f'sleep 1.5; exec {CELLDECK} "$@"')
     replace_in_settings(client, f'"{CELLDECK}"', f'"{slow}"')
@@ -62,10 +58,9 @@ def test_codex_waits_for_a_slow_server_in_its_first_turn(client, home, tmp_path,
 
 @only("codex")
 def test_codex_counts_a_call_once_when_the_user_and_the_project_are_connected(client, home):
-    client.trust_project()
     client.connect("--project")
     client.connect()
-    client.run("Work", shell("echo working"))
+    client.run("Work", Shell("echo working"))
     assert [state.tool_calls for state in Governor(home).states()] == [1]
 
 
@@ -73,7 +68,7 @@ def test_codex_counts_a_call_once_when_the_user_and_the_project_are_connected(cl
 @pytest.mark.parametrize("flags", [(), ("--project",)], ids=["user", "project"])
 def test_gemini_runs_our_tools_unasked_and_without_a_warning(client, home, capsys, flags):
     client.connect(*flags)
-    client.run("Ask", ASK, flags=["--approval-mode", "default", "-p"])
+    client.run("Ask", ASK, command=client.interactive("-p", "Ask"))
     assert Questions(home).get(1).question == "Which day?"
     assert "deprecated" not in capsys.readouterr().out
 
@@ -87,6 +82,6 @@ def test_gemini_gives_our_server_a_watchs_token(client, home, tmp_path, token):
     spy = script(tmp_path / "bin/celldeck", f'printf %s "$MAIL_TOKEN" > {seen}; exec {CELLDECK} "$@"')
     replace_in_settings(client, json.dumps(CELLDECK), json.dumps(str(spy)))
     if token:
-        client.environment["MAIL_TOKEN"] = token
+        client.variables["MAIL_TOKEN"] = token
     client.run("Hello")
     assert seen.read_text() == token
