@@ -46,7 +46,10 @@ if TYPE_CHECKING:
     from cells.home.disk import make_folder as make_folder
     from cells.home.disk import read_bytes as read_bytes
     from cells.home.disk import stamp as stamp
+    from cells.home.documents import Document as Document
+    from cells.home.documents import Folder as Folder
     from cells.home.documents import private_document as private_document
+    from cells.home.documents import revive as revive
     from cells.home.faults import Fault as Fault
     from cells.home.faults import fault_log as fault_log
     from cells.home.faults import log_fault as log_fault
@@ -87,7 +90,7 @@ else:
         __name__,
         {
             "disk": "MEGABYTE decode make_folder read_bytes stamp",
-            "documents": "private_document",
+            "documents": "Document Folder revive private_document",
             "faults": "Fault fault_log log_fault recent_faults",
             "jsonc": "edit_config",
             "jsontext": "BOM parse_json",

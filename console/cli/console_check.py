@@ -8,9 +8,9 @@ from console.views.settings.console import ConsoleSettings
 def console_problems(settings: ConsoleSettings) -> list[str]:
     if settings == ConsoleSettings():
         return []
-    from console.tui import settings_check
+    from console.tui.keymap.check import console_problems as problems_of
 
-    return settings_check.console_problems(settings)
+    return problems_of(settings)
 
 
 def check(home: Home) -> Findings:

@@ -1,7 +1,6 @@
 """`celldeck demo`."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -17,8 +16,6 @@ from console.tui.launch import open_console, require_terminal
 def demo() -> None:
     """Open the console on a scratch home, beside a scripted agent."""
     require_terminal()
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     with tempfile.TemporaryDirectory(prefix="celldeck-demo-", ignore_cleanup_errors=True) as scratch:
         os.environ["XDG_CACHE_HOME"] = os.path.join(scratch, "cache")
         command = [sys.executable, "-P", "-m", "console.demo.agent", scratch]

@@ -15,6 +15,7 @@ from console.tui.deck.screen import Deck
 from console.tui.panes.kinds import pane_class
 from console.tui.panes.pane import Pane
 from console.tui.shell import Shell
+from console.tui.work import in_worker
 from console.views.panes import PANES
 from console.views.workspace import Workspace
 
@@ -25,11 +26,11 @@ class Celldeck(Shell):
     def __init__(self, home: Home, only: str | None = None, banner: str = ""):
         super().__init__(Workspace(home))
         panes = [
-            pane_class(name)(self.workspace, f"F{n}")
+            pane_class(name)(self.workspace, f"f{n}")
             for n, name in enumerate(PANES, 1)
             if only in (None, name)
         ]
-        self.deck = Deck(Header(home, banner), panes)
+        self.deck = Deck(self.workspace, Header(home, banner), panes)
         self._stop = threading.Event()
         self._sources: dict[Pane[Any], Collection[Path]] = {}
 
@@ -41,6 +42,7 @@ class Celldeck(Shell):
 
     def _go_live(self) -> None:
         gc.set_threshold(10_000)  # the command raised it for the start; all day, garbage should not pile up
+        in_worker(self, self.workspace.drafts.load, lambda _: self.run_worker(self.deck.reopen_drafts()))
         threading.Thread(target=self._watch, name="watcher").start()
         threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
 

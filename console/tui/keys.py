@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 
 from textual.binding import Binding, BindingType
+from textual.keys import format_key
 
+from console.views.actions import NO_KEY as NO_KEY
 from console.views.actions import Action
+
+KEY_NAMES = {"enter": "Enter", "pageup": "PgUp", "pagedown": "PgDn"}
 
 
 def key(keys: str, id: str, label: str, help: str = "", *, show: bool = True, action: str = "") -> Binding:
@@ -32,3 +36,19 @@ def bindings(actions: Iterable[Action]) -> list[BindingType]:
         )
         for action in actions
     ]
+
+
+def split_keys(keys: str) -> list[str]:
+    return [key.strip() for key in keys.split(",") if key.strip()]
+
+
+def key_name(binding: Binding) -> str:
+    """The binding's keys as people write them: "e Enter"."""
+    return " ".join(map(name_of_key, split_keys(binding.key)))
+
+
+def name_of_key(key: str) -> str:
+    name = KEY_NAMES.get(key) or format_key(key)
+    if len(name) > 1 and name.islower():
+        return name.title()
+    return name

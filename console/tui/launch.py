@@ -1,6 +1,7 @@
 """Opening the console in this terminal."""
 
 import os
+import signal
 import sys
 
 from cells.home import Home, Refusal
@@ -13,6 +14,8 @@ def require_terminal() -> None:
 
 def open_console(home: Home, only: str | None = None, banner: str = "") -> None:
     require_terminal()
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the terminal is restored, and files are tidied
+        signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     # An exported size would win over the terminal's own, at every resize too.
     os.environ.pop("COLUMNS", None)
     os.environ.pop("LINES", None)

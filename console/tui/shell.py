@@ -1,12 +1,12 @@
 """The application around the deck: its theme and keys, the palette, alerts, copying and quitting."""
 
+import time
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
@@ -18,20 +18,24 @@ from console.tui.deck.help import help_screen
 from console.tui.deck.key_groups import declared, listed, of_pane
 from console.tui.deck.screen import Deck
 from console.tui.drafts.editor import Editor
+from console.tui.keymap.check import console_problems
+from console.tui.keys import key_name
 from console.tui.panes.face import Alert
 from console.tui.panes.pane import Pane
+from console.tui.private import DiscreetApp, write_to_terminal
 from console.tui.screens.confirm import Confirm
-from console.tui.settings_check import console_problems
 from console.tui.styles import STYLESHEETS, THEMES
-from console.tui.widgets.key_bar import key_name
 from console.tui.widgets.rows import RowList
 from console.tui.work import in_worker
+from console.views.lines import dotted
 from console.views.settings.console import ConsoleSettings
 from console.views.terminal import tmux
 from console.views.workspace import Workspace
 
+QUIT_WITH_DRAFT = "A draft is not sent. It will be here when you come back. Quit?"
 
-class Shell(App[None]):
+
+class Shell(DiscreetApp):
     TITLE = "celldeck"
     CSS_PATH = list(STYLESHEETS)
     NOTIFICATION_TIMEOUT = 6
@@ -40,9 +44,13 @@ class Shell(App[None]):
 
     def __init__(self, workspace: Workspace):
         super().__init__()
-        self.workspace, self.home = workspace, workspace.home
+        self.workspace = workspace
+        self.home = workspace.home
         self.animation_level = "none"
-        self._settings, self._alerts = ConsoleSettings(), True
+        self._settings = ConsoleSettings()
+        self._alerts = True
+        self._has_toasts = False
+        self._window_title = ""
         for theme in THEMES:
             self.register_theme(theme)
         # Read before the first frame, so that it is not drawn in another theme first.
@@ -66,6 +74,7 @@ class Shell(App[None]):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
+        self._has_toasts = True
         super().notify(
             harmless(message), title=harmless(title), severity=severity, timeout=timeout, markup=False
         )
@@ -78,30 +87,21 @@ class Shell(App[None]):
         self.deck.active.face.flash("Copied")
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent):
+            self.deck.last_input = time.monotonic()
         if isinstance(event, events.Key) and not event.is_forwarded:
-            if self._notifications:
-                self.clear_notifications()  # the operator has moved on
-            if self._drops_as_text(event):
+            if self._has_toasts:  # the operator has moved on
+                self._has_toasts = False
+                self.clear_notifications()
+            if self.screen is self.deck and self.deck.active.drops_as_text(event):
                 return
         await super().on_event(event)
 
-    def _drops_as_text(self, event: events.Key) -> bool:
-        pane = self.deck.active
-        if self.screen is not self.deck or not pane.view.guard.expects_text:
-            return False
-        is_dropped: bool = pane.view.guard.drops_as_text(event.key, event.is_printable)
-        if is_dropped:
-            pane.face.flash("Not sent: no text box is open. Esc gives the keys back.")
-        pane.redraw()
-        return is_dropped
-
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         yield SystemCommand("Theme", "Choose a theme; it is remembered", self.action_change_theme)
-        if screen is not self.deck:
-            return
         active = self.deck.active
         groups: list[tuple[DOMNode, str, list[Binding]]] = [
-            *((pane, f"{pane.view.TITLE}: ", of_pane(type(pane))[0]) for pane in self.deck.panes),
+            *((pane, f"{pane.view.TITLE}: ", of_pane(type(pane))[0]) for pane in self.deck.available),
             (active, "", of_pane(type(active))[1]),
             (self.deck, "", declared(Deck)),
             (active.parts.rows, "", declared(RowList)),
@@ -112,6 +112,11 @@ class Shell(App[None]):
                 run = partial(self._run_in, node, binding.action)
                 yield SystemCommand(prefix + binding.tooltip, hint, run)
 
+    def action_command_palette(self) -> None:
+        # Its actions are the deck's, and a second palette anywhere in the stack would end the app.
+        if self.screen is self.deck:
+            super().action_command_palette()
+
     def action_help(self) -> None:
         self.push_screen(help_screen(self.deck.active))
 
@@ -121,31 +126,26 @@ class Shell(App[None]):
         self.push_screen(SettingsScreen(self.home, console_problems))
 
     async def action_quit(self) -> None:
-        if any(editor.dirty for screen in self.screen_stack for editor in screen.query(Editor)):
-            await self.push_screen(Confirm("A draft is not saved. Quit and lose it?", "Quit", self.exit))
-        else:
+        if not any(editor.dirty for screen in self.screen_stack for editor in screen.query(Editor)):
             self.exit()
+        elif not isinstance(self.screen, Confirm):
+            await self.push_screen(Confirm(QUIT_WITH_DRAFT, "Quit", self.exit))
 
     async def action_help_quit(self) -> None:  # type: ignore[override]
         await self.action_quit()
 
     def on_pane_changed(self) -> None:
-        counts = " · ".join(pane.badge for pane in self.deck.panes if pane.badge)
-        self._tell_terminal(terminal.title_sequence(f"{counts} · celldeck" if counts else "celldeck"))
+        title = dotted(*(pane.badge for pane in self.deck.panes), "celldeck")
+        if title != self._window_title:
+            self._window_title = title
+            self._tell_terminal(terminal.title_sequence(title))
 
     def on_alert(self, alert: Alert) -> None:
         self._tell_terminal(f"\a{terminal.notice_sequence(alert.text)}")
 
-    def _fatal_error(self) -> None:
-        # Textual's own report prints every local variable, and one of them could be a token.
-        import traceback
-
-        self.panic(Text(harmless(traceback.format_exc())))
-
     def _tell_terminal(self, sequence: str) -> None:
-        if self._alerts and self._driver:
-            self._driver.write(sequence)
-            self._driver.flush()
+        if self._alerts:
+            write_to_terminal(self, sequence)
 
     async def _run_in(self, node: DOMNode, action: str) -> None:
         if isinstance(node, Pane):
@@ -156,22 +156,30 @@ class Shell(App[None]):
         return load_settings(self.home, ConsoleSettings), load_settings(self.home, NoticeSettings).alerts
 
     def _apply_settings(self, settings: tuple[ConsoleSettings, bool]) -> None:
-        before, (self._settings, self._alerts) = self._settings, settings
+        before = self._settings
+        self._settings, self._alerts = settings
         if self._settings == before and self.is_running:
             return
         problems = console_problems(self._settings)
         for problem in problems:
             self.notify(problem, severity="warning")
-        # Keys that clash could cancel a question where the operator meant to move.
-        keymap = (
-            {} if any(problem.startswith("celldeck.keys") for problem in problems) else self._settings.keys
-        )
+        if any(problem.startswith("celldeck.keys") for problem in problems):
+            self._use_keys({})  # keys that clash could cancel a question where the operator meant to move
+        else:
+            self._use_keys(self._settings.keys)
+        if self._settings.theme in self.available_themes:
+            self.theme = self._settings.theme
+        else:
+            self.theme = ConsoleSettings.theme
+
+    def _use_keys(self, keymap: dict[str, str]) -> None:
+        if keymap:
+            from console.tui.keymap.fitting import fitted
+
+            keymap = fitted(keymap)
         if keymap != self.workspace.keymap:
             self.workspace.keymap = keymap
             self.set_keymap(keymap)
-        self.theme = (
-            self._settings.theme if self._settings.theme in self.available_themes else ConsoleSettings.theme
-        )
 
     def _settings_refused(self, refusal: Refusal) -> None:
         if not any(str(pane.view.problem) == str(refusal) for pane in self.deck.panes):

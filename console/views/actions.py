@@ -5,12 +5,23 @@ The footer, the help, the palette, hints, the key settings and the key guard all
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., object])
 
 # Given the action's owner, says why the action cannot be done now, or gives None.
 Obstacle = Callable[..., str | None]
+
+# In a key map, stands for an action whose keys the operator has all given to others.
+NO_KEY = "(none)"
+
+
+class Hint(NamedTuple):
+    """How an action shows in the footer. With no `key`, its first key is named."""
+
+    label: str
+    key: str | None = None
+    paused: bool = False
 
 
 @dataclass(frozen=True)

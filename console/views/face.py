@@ -53,6 +53,7 @@ class Draft:
     focus: str = ""
     title: str = ""
     size: Literal["small", "medium", "large"] = "large"
+    subject: str = ""  # tells it from other kept drafts, where the heading and first field do not
     opened: Callable[[Editing], object] | None = None
 
 
@@ -109,3 +110,6 @@ class Face(Protocol):
     def choose(self, menu: Menu[Any]) -> None: ...
 
     def edit(self, draft: Draft) -> None: ...
+
+    def jump(self, pane: str, session: str, action: str = "") -> None:
+        """Go to another pane, select that session's row there, and perhaps do one of its actions."""

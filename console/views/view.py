@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, Literal, TypeVar
 
 from cells.home import Disabled, Refusal
-from console.views.actions import Action, actions_of
+from console.views.actions import Action, Hint, actions_of
 from console.views.face import Face
 from console.views.guard import KeyGuard
 from console.views.lines import Line, Span, plain_text
@@ -81,6 +81,31 @@ class View(Generic[S, K]):
     def title_suffix(self) -> str:
         return ""
 
+    def has_content(self) -> bool:
+        """Whether the pane earns room on a wide screen. If not, it is one line until it is chosen."""
+        return bool(self.rows.keys)
+
+    def brief(self) -> str:
+        """What that one line says after the pane's title."""
+        return "nothing yet"
+
+    def select_session(self, session: str) -> bool:
+        """Select the session's row, for `face.jump`. False if it has none."""
+        return False
+
+    def has_next_wait(self, is_active: bool) -> bool:
+        """Whether `select_next_wait` has a row to go to. `is_active` says that the operator is here already."""
+        return False
+
+    def select_next_wait(self, is_active: bool) -> None:
+        raise NotImplementedError
+
+    def hint(self, action: Action) -> Hint | None:
+        """How the footer shows an action that is on. None leaves it out."""
+        if action.footer:
+            return Hint(action.label, action.shown_key)
+        return None
+
     def tick(self) -> None:
         """Called once a second. Rows, details and the summary are drawn again without it."""
 
@@ -151,6 +176,31 @@ class View(Generic[S, K]):
         if self.problem or self.snapshot is None:
             return ""
         return self.badge()
+
+    def shown_brief(self) -> str:
+        if self.problem:
+            return f"✗ {self.shorten(str(self.problem))}"
+        if self.snapshot is None:
+            return ""
+        return self.badge() or self.brief()
+
+    def wants_room(self) -> bool:
+        if self.problem or self.filter:
+            return True
+        return self.snapshot is None or self.has_content()
+
+    def select_named(self, name: str) -> bool:
+        """Select the row that `identify` gave this name."""
+        for key in self.rows.keys:
+            if self.is_selectable(key) and self.identify(key) == name:
+                self.rows.select(key)
+                return True
+        return False
+
+    def selected_name(self) -> str:
+        if self.rows.selected is None:
+            return ""
+        return self.identify(self.rows.selected)
 
     def shown_detail(self) -> Sequence[Line]:
         if self.snapshot is None:

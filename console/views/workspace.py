@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cells.home import Home, Refusal, SessionIndex, SessionRecord, Sessions
 from cells.nodecode import Gateway, LiveCounters
+from console.views.drafts import KeptDrafts
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Workspace:
     def __init__(self, home: Home):
         self.home = home
         self.nodecode = Nodecode()
+        self.drafts = KeptDrafts(home)
         self.keymap: dict[str, str] = {}
         self._sessions = Sessions(home)
         self._reading = threading.Lock()

@@ -14,7 +14,7 @@ class Desk:
     def __init__(self, view_class, home):
         self.flashed = self.complaint = self.clipboard = self.reading = ""
         self.notices = []
-        self.menu = self.draft = self.question = self.agree = None
+        self.jumped = self.menu = self.draft = self.question = self.agree = None
         self.view = view_class(Workspace(home), self)
         self.reload()
 
@@ -88,6 +88,9 @@ class Desk:
 
     def confirm(self, question, title, agreed):
         self.question, self.agree = question, agreed
+
+    def jump(self, pane, session, action=""):
+        self.jumped = (pane, session, action)
 
     def choose(self, menu):
         self.menu = menu

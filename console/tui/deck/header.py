@@ -8,21 +8,27 @@ from console.tui.panes.pane import Pane
 from console.tui.screens.reader import Reader
 from console.tui.widgets.bar import Bar
 from console.tui.work import in_worker
-from console.views.lines import Line, Span
+from console.views.lines import Line, Span, Tone, dotted
 
 PATH_CELLS = 32
+ROOMY = 120
 
 
 class Header(Bar):
     def __init__(self, home: Home, banner: str):
         super().__init__(id="header")
-        self._home, self._banner = home, banner
+        self._home = home
+        self._place = Span(_shortened(abbreviate(home.root)), "dim")
+        if banner:
+            self._place = Span(banner, "warn")
         self._counts: Sequence[str] = ()
+        self._drafts = 0
         self._faults: list[Fault] = []
         self._nodecode = ""
 
-    def show_counts(self, counts: Sequence[str]) -> None:
+    def show_counts(self, counts: Sequence[str], drafts: int) -> None:
         self._counts = counts
+        self._drafts = drafts
         self._redraw()
 
     def show_nodecode(self, status: str) -> None:
@@ -45,35 +51,43 @@ class Header(Bar):
         return Reader("Faults of the last day", *(lines or [[Span("None.")]]))
 
     def _redraw(self) -> None:
-        path = self._banner or abbreviate(self._home.root)
-        self.show(
-            [
-                Span(" celldeck ", "key"),
-                Span(
-                    f" {path if len(path) <= PATH_CELLS else '…' + path[1 - PATH_CELLS :]}   ",
-                    "warn" if self._banner else "dim",
-                ),
-                Span(" · ".join(self._counts), "strong", flex=1),
-                Span(
-                    f" ! {plural(len(self._faults), 'fault')} " if self._faults else "",
-                    "bad",
-                    target="faults",
-                ),
-                Span(" read-only " if self._home.read_only else "", "warn"),
-                Span(f" {self._nodecode} " if self._nodecode else "", "good"),
-            ]
-        )
+        spans = [Span(" celldeck ", "key"), Span(" "), self._place, Span("   ")]
+        spans.append(Span(dotted(*self._counts), "strong", flex=1))
+        if self._drafts:
+            spans.append(Span(f" ✎ {plural(self._drafts, 'draft')} ", "warn", target="drafts"))
+        if self._faults:
+            spans.append(Span(f" ! {plural(len(self._faults), 'fault')} ", "bad", target="faults"))
+        if self._home.read_only:
+            spans.append(Span(" read-only ", "warn"))
+        if self._nodecode:
+            spans.append(Span(f" {self._nodecode} ", "good"))
+        self.show(spans)
 
 
 def tabs(panes: Sequence[Pane[Any]], active: Pane[Any], width: int) -> Line:
     spans = []
-    for number, pane in enumerate(panes, 1):
-        count = pane.badge if width >= 120 else pane.badge.partition(" ")[0]
-        count = "!" if pane.view.problem and pane.badge else count
-        lit = pane is active
-        spans += [
-            Span(f" F{number} {pane.view.TITLE} ", "lit" if lit else "plain", target=pane.view.NAME),
-            Span(f"{count} " if count else "", "lit" if lit else "warn", target=pane.view.NAME),
-            Span(" "),
-        ]
+    for pane in panes:
+        name = pane.view.NAME
+        title_tone: Tone = "plain"
+        count_tone: Tone = "warn"
+        if pane is active:
+            title_tone = count_tone = "lit"
+        spans.append(Span(f" {pane.hotkey} {pane.view.TITLE} ", title_tone, target=name))
+        if pane.badge:
+            spans.append(Span(f"{_tab_count(pane, width)} ", count_tone, target=name))
     return spans
+
+
+def _tab_count(pane: Pane[Any], width: int) -> str:
+    if pane.view.problem:
+        return "!"
+    if width >= ROOMY:
+        return pane.badge
+    counts = [int(word) for word in pane.badge.split() if word.isdigit()]
+    return str(sum(counts) or "!")
+
+
+def _shortened(path: str) -> str:
+    if len(path) <= PATH_CELLS:
+        return path
+    return "…" + path[1 - PATH_CELLS :]

@@ -7,9 +7,9 @@ from textual.binding import Binding
 from console.tui.deck.key_groups import declared, listed, of_pane
 from console.tui.deck.screen import Deck
 from console.tui.drafts.editor import Editor
+from console.tui.keys import key_name
 from console.tui.panes.pane import Pane
 from console.tui.screens.reader import Reader
-from console.tui.widgets.key_bar import key_name
 from console.tui.widgets.rows import RowList
 from console.views.lines import Line, Span
 

@@ -8,14 +8,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
-from textual.widget import Widget
 
 from cells.home import Refusal
+from console.tui.drafts.keeping import Keeping
 from console.tui.keys import key
 from console.tui.screens.confirm import Confirm
 from console.tui.widgets.bar import Bar
 from console.tui.widgets.text_view import TextView
 from console.tui.work import in_worker
+from console.views.actions import Hint
+from console.views.drafts import KeptDraft
 from console.views.face import Draft, Editing
 from console.views.lines import Span
 from console.views.work import Cancellable
@@ -38,41 +40,40 @@ class Editor(Vertical):
     class Closed(Message):
         """Its holder removes the editor, and then calls `then`."""
 
-        def __init__(self, editor: "Editor", then: Callable[[], object] | None = None):
+        def __init__(self, editor: "Editor", then: Callable[[], object]):
             super().__init__()
             self.editor = editor
-            self.then = then or (lambda: None)
+            self.then = then
 
-    def __init__(self, draft: Draft):
+    def __init__(self, draft: Draft, keeping: Keeping | None = None):
         from console.tui.widgets.text_box import TextBox
 
         super().__init__()
         self.draft = draft
-        heading, fields, enter_submits = draft.heading, draft.fields, draft.enter_submits
-        self.heading = TextView(*([[Span(heading, "strong")]] if heading else ()), classes="heading")
+        self.keeping = keeping
+        self.enter_submits = draft.enter_submits
         self.boxes: dict[str, TextBox] = {
             field.name: TextBox(
                 field.value,
                 multiline=field.multiline,
-                enter_submits=enter_submits,
+                enter_submits=draft.enter_submits,
                 placeholder=field.placeholder,
             )
-            for field in fields
+            for field in draft.fields
         }
-        self.enter_submits = enter_submits
-        self._fields = fields
-        self._submit = draft.submit
         self._opened_with = self.values
-        self._current = self.boxes[draft.focus or fields[0].name]
+        self._current = self.boxes[draft.focus or draft.fields[0].name]
         self._notice = TextView(classes="notice")
-        self._as_note: Callable[[Editor], object] | None = None
+        self._as_note: Callable[[Editing], object] | None = None
         self._saving: Callable[[], Any] | None = None
+        self._is_closed = False
 
     def compose(self) -> ComposeResult:
-        yield self.heading
-        width = max(len(field.label) for field in self._fields)
-        for field in self._fields:
-            with Horizontal(classes="field multiline" if field.multiline else "field"):
+        if self.draft.heading:
+            yield TextView([Span(self.draft.heading, "strong")], classes="heading")
+        width = max(len(field.label) for field in self.draft.fields)
+        for field in self.draft.fields:
+            with Horizontal(classes="field").set_class(field.multiline, "multiline"):
                 if field.label:
                     label = Bar(classes="label")
                     label.styles.width = width + 1
@@ -82,10 +83,12 @@ class Editor(Vertical):
         yield self._notice
 
     def on_mount(self) -> None:
-        for box in self.boxes.values():
-            box.move_cursor(box.document.end)
+        if self.keeping and self.keeping.earlier:
+            self._restore(self.keeping.earlier)
         if self.draft.opened:
             self.draft.opened(self)
+        for box in self.boxes.values():
+            box.move_cursor(box.document.end)
 
     def on_unmount(self) -> None:
         if isinstance(self._saving, Cancellable):
@@ -101,7 +104,7 @@ class Editor(Vertical):
 
     def fill(self, values: Mapping[str, str]) -> None:
         for name, value in values.items():
-            if self.boxes[name].text != value:
+            if name in self.boxes and self.boxes[name].text != value:
                 self.boxes[name].text = value
 
     def take_focus(self) -> None:
@@ -116,12 +119,16 @@ class Editor(Vertical):
         """Run `work` off the UI thread and close. If it refuses, the draft stays and shows why."""
 
         def saved(result: T) -> None:
-            self.post_message(self.Closed(self, partial(done, result) if done else None))
+            if done:
+                self.close(partial(done, result))
+            else:
+                self.close()
 
-        def failed(refusal: Refusal) -> object:
+        def failed(refusal: Refusal) -> None:
             self._set_saving(None)
             self.refuse(str(refusal))
-            return refused(refusal) if refused else None
+            if refused:
+                refused(refusal)
 
         self._set_saving(work)
         if isinstance(work, Cancellable):
@@ -135,27 +142,43 @@ class Editor(Vertical):
         self._as_note = send
         self.refresh_bindings()
 
+    def close(self, then: Callable[[], object] = lambda: None) -> None:
+        if self._is_closed:
+            return
+        self._is_closed = True
+        if self.keeping:
+            self.keeping.drop()
+        self.post_message(self.Closed(self, then))
+
+    def hint_for(self, binding: Binding) -> Hint | None:
+        if binding.id == "editor.save" and self.enter_submits:
+            return Hint("Send", "Enter")
+        if binding.show:
+            return Hint(binding.description)
+        return None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "field":
+            return len(self.boxes) > 1
+        if action == "as_note":
+            return self._as_note is not None
+        return True
+
+    def action_submit(self) -> None:
+        if not self._saving and not self._is_closed:
+            self.draft.submit(self)
+
     def action_as_note(self) -> None:
         if self._as_note and not self._saving:
             self._as_note(self)
 
-    def close(self) -> None:
-        self.post_message(self.Closed(self))
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"field": len(self.boxes) > 1, "as_note": self._as_note is not None}.get(action, True)
-
-    def action_submit(self) -> None:
-        if not self._saving:
-            self.call_next(self._submit, self)
-
     def action_leave(self) -> None:
         if isinstance(self._saving, Cancellable):
             self._saving.cancel()
-        elif self.dirty:
-            self.app.push_screen(Confirm("Discard this draft?", "Discard", self.close))
-        else:
+        elif not self.dirty:
             self.close()
+        elif self.screen.is_active and not self._saving:
+            self.app.push_screen(Confirm("Discard this draft?", "Discard", self.close))
 
     def action_field(self, step: int) -> None:
         boxes = list(self.boxes.values())
@@ -163,8 +186,18 @@ class Editor(Vertical):
         self.take_focus()
 
     def on_descendant_focus(self) -> None:
-        focused: Widget | None = self.screen.focused
-        self._current = next((box for box in self.boxes.values() if box is focused), self._current)
+        for box in self.boxes.values():
+            if box is self.screen.focused:
+                self._current = box
+
+    def on_text_area_changed(self, event: Message) -> None:
+        event.stop()
+        if not self.keeping or self._is_closed:
+            return
+        if self.dirty:
+            self.keeping.keep(self.values, self._opened_with)
+        else:
+            self.keeping.drop()
 
     def on_text_box_submitted(self, event: Message) -> None:
         event.stop()
@@ -172,6 +205,14 @@ class Editor(Vertical):
             self.action_submit()
         else:
             self.action_field(1)
+
+    def _restore(self, earlier: KeptDraft) -> None:
+        self.fill(earlier.values)
+        if earlier.opened_with == self._opened_with:
+            self._notice.show([Span("✎ Your draft from before.", "dim")])
+        else:
+            warning = "✎ Your draft from before. The original has changed since, and saving replaces it."
+            self._notice.show([Span(warning, "warn")])
 
     def _set_saving(self, work: Callable[[], Any] | None) -> None:
         self._saving = work

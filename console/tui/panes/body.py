@@ -19,15 +19,15 @@ class Body:
         self.notice = TextView(classes="notice")
         self.rows = RowList(view.rows, view.row)
         self.detail = TextView(classes="detail")
-        self.choices = TextView(classes="choices") if "choices" in view.PARTS else None
-        self._heading = TextView(classes="heading") if "heading" in view.PARTS else None
-        self._summary = Bar() if "summary" in view.PARTS else None
+        self.choices = TextView(classes="choices")
+        self._heading = TextView(classes="heading")
+        self._summary = Bar()
         self._view = view
-        self._detailed: str | None = None
+        self._detailed = ""
 
     def widgets(self) -> Iterator[Widget]:
         detail: Widget = self.detail
-        if self.choices:
+        if "choices" in self._view.PARTS:
             detail = Vertical(self.detail, self.choices, classes="detail")
         by_part = {"heading": self._heading, "rows": self.rows, "summary": self._summary, "detail": detail}
         for part in self._view.PARTS:
@@ -44,14 +44,14 @@ class Body:
         self.rows.sync()
         if view.FIT_ROWS:
             self.rows.shrink_to_rows()
-        if self._heading:
+        if "heading" in view.PARTS:
             self._heading.show(*view.heading())
-        if self._summary:
+        if "summary" in view.PARTS:
             spans = view.summary()
             self._summary.display = bool(spans)
             self._summary.show(spans)
-        if self.choices:
-            self._draw_choices(self.choices, size)
+        if "choices" in view.PARTS:
+            self._draw_choices(size)
         if "detail" in view.PARTS:
             self._draw_detail()
 
@@ -66,14 +66,14 @@ class Body:
 
     def _draw_detail(self) -> None:
         view = self._view
-        detailed = None if view.rows.selected is None else view.identify(view.rows.selected)
+        detailed = view.selected_name()
         self.detail.show(*view.shown_detail(), keep_scroll=detailed == self._detailed)
         self._detailed = detailed
 
-    def _draw_choices(self, widget: TextView, size: Size) -> None:
+    def _draw_choices(self, size: Size) -> None:
         room = max(size.height * 3 // 4, 4)  # for the detail and its choices; the list keeps the rest
         choices = self._view.choices(size.width - 2, room - 3)
-        widget.show(*choices)
+        self.choices.show(*choices)
         if self._view.rows.selected is None:
             self.detail.styles.max_height = None
         else:

@@ -10,13 +10,15 @@ from textual.widget import Widget
 from cells.home import Refusal
 from console.tui.drafts.editor import Editor
 from console.tui.drafts.form import Form
+from console.tui.drafts.keeping import Keeping
 from console.tui.panes.messages import BorderMessages
 from console.tui.screens.choose import Choose
 from console.tui.screens.confirm import Confirm
 from console.tui.screens.reader import Reader
 from console.tui.work import in_worker
+from console.views.drafts import KeptDraft, name_of
 from console.views.face import Draft, Menu
-from console.views.lines import Line
+from console.views.lines import Line, dotted
 from console.views.work import Cancellable
 
 T = TypeVar("T")
@@ -32,17 +34,24 @@ class Alert(Message):
         self.text = text
 
 
+class Jump(Message):
+    def __init__(self, pane: str, session: str, action: str):
+        super().__init__()
+        self.pane = pane
+        self.session = session
+        self.action = action
+
+
 class Host(Protocol):
     """What the face needs of its pane, beyond being a widget."""
 
     editor: Editor | None
     messages: BorderMessages
+    view: Any
 
     def reload(self) -> None: ...
 
     def redraw(self) -> None: ...
-
-    def shorten(self, message: str) -> str: ...
 
     async def hold(self, editor: Editor) -> None: ...
 
@@ -50,6 +59,8 @@ class Host(Protocol):
 class PaneFace:
     def __init__(self, widget: Widget, host: Host):
         self.calls: set[Cancellable[Any]] = set()
+        self.latest_editor: Editor | None = None
+        self.acting = ""  # the id of the action that is running
         self._widget = widget
         self._host = host
         self._openings: list[Callable[[], Awaitable[object]]] = []
@@ -115,7 +126,7 @@ class PaneFace:
         self._host.messages.flash(text)
 
     def complain(self, refusal: Refusal) -> None:
-        self._widget.app.notify(self._host.shorten(str(refusal)), severity="error")
+        self._widget.app.notify(self._host.view.shorten(str(refusal)), severity="error")
 
     def copy(self, text: str) -> None:
         self._widget.app.copy_to_clipboard(text)
@@ -130,10 +141,25 @@ class PaneFace:
         self.open(Choose(menu))
 
     def edit(self, draft: Draft) -> None:
+        view = self._host.view
+        blank = KeptDraft(
+            name_of(view.NAME, draft),
+            view.NAME,
+            about=dotted(draft.title, draft.heading),
+            row=view.selected_name(),
+            action=self.acting,
+        )
+        if self.is_editing and not draft.title:
+            return
+        editor = Editor(draft, Keeping(self._widget.app, view.workspace, blank))
+        self.latest_editor = editor
         if draft.title:
-            self.open(Form(Editor(draft)))
+            self.open(Form(editor))
         else:
-            self._open_soon(lambda: self._host.hold(Editor(draft)))
+            self._open_soon(lambda: self._host.hold(editor))
+
+    def jump(self, pane: str, session: str, action: str = "") -> None:
+        self._widget.post_message(Jump(pane, session, action))
 
     def open(self, screen: Screen[None]) -> None:
         self._open_soon(lambda: self._widget.app.push_screen(screen))

@@ -16,14 +16,15 @@ from textual.widget import Widget
 
 from cells.home import harmless
 from console.tui.drafts.editor import Editor
-from console.tui.keys import bindings
+from console.tui.keys import bindings, name_of_key, split_keys
 from console.tui.panes.body import Body
 from console.tui.panes.face import PaneFace
 from console.tui.panes.loader import Loader
 from console.tui.panes.messages import BorderMessages
 from console.tui.widgets.filter_box import FilterBox
 from console.tui.widgets.lines import LinesView
-from console.views.actions import Action, action, actions_of
+from console.views.actions import Action, Hint, action, actions_of
+from console.views.drafts import KeptDraft
 from console.views.view import View
 from console.views.workspace import Workspace
 
@@ -38,7 +39,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
     VIEW: type[V]
 
     class Changed(Message):
-        """The pane's counts may be different."""
+        """The pane's counts are different, or its need of room."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         # Textual reads BINDINGS while the class is made.
@@ -47,7 +48,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
 
     def __init__(self, workspace: Workspace, hotkey: str):
         super().__init__(id=self.VIEW.NAME)
-        self.hotkey = hotkey
+        self._default_key = hotkey
         self.badge = ""
         self.editor: Editor | None = None
         self.messages = BorderMessages(self)
@@ -58,7 +59,8 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self._filter_box: FilterBox | None = None
         self._guard_timer: Timer | None = None
         self._shown_title = ""
-        self._key_states: list[tuple[bool, bool]] = []
+        self._hints: list[Hint | None] = []
+        self._standing: tuple[str, bool, bool] | None = None
 
     # What a subclass may change.
 
@@ -102,8 +104,10 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self.parts.draw(self.size)
         self._draw_title()
         self._draw_keys()
-        if view.shown_badge() != self.badge:
-            self.badge = view.shown_badge()
+        self.badge = view.shown_badge()
+        standing = (self.badge, self.wants_room, view.is_off)
+        if standing != self._standing:
+            self._standing = standing
             self.post_message(self.Changed())
 
     def tick(self) -> None:
@@ -111,8 +115,14 @@ class Pane(Vertical, Generic[V], can_focus=False):
             self.view.tick()
         self.redraw()
 
-    def shorten(self, message: str) -> str:
-        return self.view.shorten(message)
+    @property
+    def wants_room(self) -> bool:
+        return self.editor is not None or self.view.wants_room()
+
+    @property
+    def hotkey(self) -> str:
+        keys = self.view.workspace.keymap.get(f"deck.{self.view.NAME}", self._default_key)
+        return name_of_key(split_keys(keys)[0])
 
     def _load_ended(self) -> None:
         if self.messages.flashed == LOADING:
@@ -131,9 +141,9 @@ class Pane(Vertical, Generic[V], can_focus=False):
 
     def _draw_keys(self) -> None:
         """Tell the footer if a key went on or off, and look again when the guard's pause ends."""
-        states = [(self.offers(binding), self.is_paused(binding)) for binding in self._own_bindings()]
-        if states != self._key_states:
-            self._key_states = states
+        hints = [self.hint_for(binding) for binding in self.BINDINGS if isinstance(binding, Binding)]
+        if hints != self._hints:
+            self._hints = hints
             self.refresh_bindings()
         if self._guard_timer:
             self._guard_timer.stop()
@@ -142,12 +152,21 @@ class Pane(Vertical, Generic[V], can_focus=False):
 
     # Actions.
 
-    def offers(self, binding: Binding) -> bool:
-        """Whether the footer shows the key."""
-        return not self.view.obstacle(*self._find(binding.id or ""))
+    def hint_for(self, binding: Binding) -> Hint | None:
+        declared, owner = self._find(binding.id or "")
+        hint = self.view.hint(declared)
+        if hint is None or self.view.obstacle(declared, owner):
+            return None
+        return hint._replace(paused=self.view.is_paused(declared))
 
-    def is_paused(self, binding: Binding) -> bool:
-        return self.view.is_paused(self._find(binding.id or "")[0])
+    def drops_as_text(self, event: events.Key) -> bool:
+        if not self.view.guard.expects_text:
+            return False
+        is_dropped = self.view.guard.drops_as_text(event.key, event.is_printable)
+        if is_dropped:
+            self.face.flash("No text box is open, so typing is ignored. Esc gives the keys back.")
+        self.redraw()
+        return is_dropped
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if is_typing(self):
@@ -156,7 +175,9 @@ class Pane(Vertical, Generic[V], can_focus=False):
 
     async def action_act(self, action_id: str) -> None:
         """Every key, click and palette entry of a pane comes here."""
+        self.face.acting = action_id
         outcome = self.view.attempt(*self._find(action_id))
+        self.face.acting = ""
         if inspect.isawaitable(outcome):
             await outcome
         await self.face.finish_opening()
@@ -171,9 +192,6 @@ class Pane(Vertical, Generic[V], can_focus=False):
         for declared in actions_of(self.VIEW).values():
             if "enter" in declared.keys.split(","):
                 await self.action_act(declared.id)
-
-    def _own_bindings(self) -> list[Binding]:
-        return [binding for binding in self.BINDINGS if isinstance(binding, Binding) and binding.show]
 
     def _find(self, action_id: str) -> tuple[Action, object]:
         """The action, and whose method it is."""
@@ -219,6 +237,18 @@ class Pane(Vertical, Generic[V], can_focus=False):
     def on_click(self, event: events.Click) -> None:
         if not self.has_focus_within:
             self.take_focus()
+
+    async def reopen(self, kept: KeptDraft) -> bool:
+        """Open a kept draft as the operator did, if its row is still there and its action is on."""
+        declared = actions_of(self.VIEW).get(kept.action)
+        if declared is None or self.editor or self.view.snapshot is None:
+            return False
+        if kept.row and not self.view.select_named(kept.row):
+            return False
+        if self.view.obstacle(declared, self.view) or not declared.opens_text:
+            return False
+        await self.action_act(declared.id)
+        return True
 
     async def hold(self, editor: Editor) -> None:
         """Open a draft in place of the detail."""

@@ -1,32 +1,40 @@
 """The footer: the keys that work where the focus is."""
 
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple
 
 from rich.cells import cell_len
-from textual.binding import ActiveBinding, Binding
-from textual.keys import format_key
+from textual.binding import ActiveBinding
 from textual.screen import Screen
 
+from console.tui.keys import NO_KEY, key_name
 from console.tui.widgets.bar import Bar
 from console.tui.widgets.lines import LinesView
+from console.views.actions import Hint
 from console.views.lines import Span
 
 # These stay when the line is too short for everything.
-ALWAYS = ("deck.help", "deck.quit", "dialog.close")
-KEY_NAMES = {"enter": "Enter", "pageup": "PgUp", "pagedown": "PgDn"}
+ALWAYS = ("deck.next_wait", "deck.help", "dialog.close")
 
 
-@runtime_checkable
-class HasObstacles(Protocol):
-    def offers(self, binding: Binding) -> bool: ...
+class Offer(NamedTuple):
+    active: ActiveBinding
+    hint: Hint
 
-    def is_paused(self, binding: Binding) -> bool: ...
+    @property
+    def spans(self) -> list[Span]:
+        target = self.active.binding.id or ""
+        key = self.hint.key or key_name(self.active.binding).partition(" ")[0]
+        if self.hint.paused:
+            return [Span(f" {key}", "off", target=target), Span(f" {self.hint.label} ", "off", target=target)]
+        return [Span(f" {key}", "key", target=target), Span(f" {self.hint.label} ", target=target)]
 
 
 class KeyBar(Bar):
+    """A widget with a method `hint_for(binding)` decides how its own keys show, and gives None to hide one."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._offered: dict[str, ActiveBinding] = {}
+        self._offers: dict[str, Offer] = {}
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, self._list_keys)
@@ -36,44 +44,42 @@ class KeyBar(Bar):
 
     async def on_lines_view_picked(self, event: LinesView.Picked) -> None:
         event.stop()
-        if active := self._offered.get(event.target):
+        if event.target in self._offers:
+            active = self._offers[event.target].active
             await self.app.run_action(active.binding.action, active.node)
 
     def _list_keys(self, screen: Screen[object]) -> None:
-        self._offered = {}
-        for active in sorted(screen.active_bindings.values(), key=_is_general):
-            node, binding = active.node, active.binding
-            if (
-                binding.show
-                and binding.id
-                and not (isinstance(node, HasObstacles) and not node.offers(binding))
-            ):
-                self._offered.setdefault(binding.id, active)
-        entries = {name: self._entry(active) for name, active in self._offered.items()}
-        spare = [name for name in entries if name not in ALWAYS]
-        while spare and sum(cell_len(s.text) for entry in entries.values() for s in entry) > self.size.width:
-            del entries[spare.pop()]
-        self.show([span for entry in entries.values() for span in entry])
+        self._offers = {}
+        for active in sorted(screen.active_bindings.values(), key=_rank):
+            hint = _hint(active)
+            if hint and active.binding.id:
+                self._offers.setdefault(active.binding.id, Offer(active, hint))
+        spare = [name for name in self._offers if name not in ALWAYS]
+        while spare and sum(cell_len(span.text) for span in self._offered_spans()) > self.size.width:
+            del self._offers[spare.pop()]
+        self.show(self._offered_spans())
 
-    def _entry(self, active: ActiveBinding) -> tuple[Span, Span]:
-        node, binding = active.node, active.binding
-        paused = isinstance(node, HasObstacles) and node.is_paused(binding)
-        target = binding.id or ""
-        return (
-            Span(f" {self._key_name(active)}", "off" if paused else "key", target=target),
-            Span(f" {binding.description} ", "off" if paused else "plain", target=target),
-        )
-
-    def _key_name(self, active: ActiveBinding) -> str:
-        if active.binding.id == "editor.save" and getattr(active.node, "enter_submits", False):
-            return "Enter"
-        return active.binding.key_display or key_name(active.binding).partition(" ")[0]
+    def _offered_spans(self) -> list[Span]:
+        return [span for offer in self._offers.values() for span in offer.spans]
 
 
-def key_name(binding: Binding) -> str:
-    names = (KEY_NAMES.get(key) or format_key(key) for key in binding.key.replace(" ", "").split(","))
-    return " ".join(name.title() if len(name) > 1 and name.islower() else name for name in names)
+def _hint(active: ActiveBinding) -> Hint | None:
+    binding = active.binding
+    if not binding.id or binding.key == NO_KEY:
+        return None
+    if hasattr(active.node, "hint_for"):
+        hint: Hint | None = active.node.hint_for(binding)
+        return hint
+    if binding.show:
+        return Hint(binding.description)
+    return None
 
 
-def _is_general(active: ActiveBinding) -> bool:
-    return (active.binding.id or "").startswith(("pane.", "deck.", "dialog."))
+def _rank(active: ActiveBinding) -> int:
+    """The keys of the place come first, and those that work everywhere last."""
+    name = active.binding.id or ""
+    if name == "deck.next_wait":
+        return 1
+    if name.startswith(("pane.", "deck.", "dialog.")):
+        return 2
+    return 0

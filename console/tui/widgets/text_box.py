@@ -41,6 +41,17 @@ class TextBox(TextArea):
             len(shown := format_key(key)) == 1 and shown.isascii()
         )
 
+    def undo(self) -> None:
+        # Textual scrolls to the cursor before it has moved it, and fails if the cursor's line is gone.
+        if self.history.undo_stack:
+            self.move_cursor((0, 0))
+            super().undo()
+
+    def redo(self) -> None:
+        if self.history.redo_stack:
+            self.move_cursor((0, 0))
+            super().redo()
+
     def on_key(self, event: events.Key) -> None:
         if event.key == "enter" and self._enter_submits:
             self.post_message(self.Submitted())

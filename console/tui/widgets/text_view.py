@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from rich._wrap import divide_line
 from rich.segment import Segment
 from textual.geometry import Size
 from textual.strip import Strip
 
 from cells.home import harmless
+from console.tui.private import divide_line
 from console.tui.widgets.lines import LinesView
 from console.views.lines import Line, Span
 

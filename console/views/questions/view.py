@@ -99,6 +99,9 @@ class QuestionsView(View[Snapshot, Identity | BadItem]):
         waiting = self.loaded.board.waiting
         return f"{len(waiting)} waiting" if waiting else ""
 
+    def has_content(self) -> bool:
+        return True
+
     def tick(self) -> None:
         if any(item.expires_at <= self.home.clock() for item in self.loaded.board.waiting):
             self.face.reload()

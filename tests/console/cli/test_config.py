@@ -1,6 +1,9 @@
 import json
+import subprocess
 
 import pytest
+
+from tests.support import CELLDECK
 
 
 def as_json(cli, home, line, **options):
@@ -45,3 +48,16 @@ def test_no_harmless_setting_opts_in_to_the_hosted_service(cli, home):
 def test_keys_and_themes_that_cannot_work_are_refused(cli, home, path, value, cause):
     assert cause in cli(home, "config", "set", f"celldeck.{path}", value).stderr
     assert not home.config.exists()
+
+
+def test_an_empty_pipe_leaves_the_setting_as_it_is(cli, home):
+    cli(home, "config", "set", "nachos.prefetch_top_n", "-", input="\ufeff3\r\n")
+    result = cli(home, "config", "set", "nachos.prefetch_top_n", "-", input="")
+    assert (result.exit_code, "standard input is empty" in result.stderr) == (1, True)
+    assert cli(home, "config", "get", "nachos.prefetch_top_n").stdout == "3\n"
+
+
+def test_a_closed_standard_input_is_refused_in_words(home):
+    command = [CELLDECK, "--home", home.root, "config", "set", "celldeck.theme", "-"]
+    result = subprocess.run(["sh", "-c", '"$@" <&-', "sh", *command], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.startswith("standard input is empty")) == (1, True)

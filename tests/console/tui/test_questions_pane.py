@@ -96,7 +96,7 @@ async def test_a_draft_survives_a_refusal_and_leaving_asks_first(sample, questio
         await shows(pilot, "2 waiting")
         await press(pilot, "enter")
         assert "#4 is already answered (theirs)" in screen_text(pilot)
-        for leaving, asks in (("escape", "Discard this draft?"), ("ctrl+q", "Quit and lose it?")):
+        for leaving, asks in (("escape", "Discard this draft?"), ("ctrl+q", "A draft is not sent")):
             await press(pilot, leaving)
             assert asks in screen_text(pilot)
             await press(pilot, "n")
@@ -111,10 +111,10 @@ async def test_a_full_or_read_only_disk_keeps_the_draft_and_the_console_carries_
 ):
     real = getattr(os, call)
 
-    def refuse(target, flags=os.O_CREAT, *mode):
+    def refuse(target, flags=os.O_CREAT, *mode, **options):
         if flags & os.O_CREAT:
             raise OSError(code, os.strerror(code))
-        return real(target, flags, *mode)
+        return real(target, flags, *mode, **options)
 
     async with running(sample) as pilot:
         await burst(pilot, "j", "a", *"main")

@@ -1,0 +1,1 @@
+"""The operator's own keys and theme: checking them, and fitting the keys in among ours."""
