@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import threading
 import time
 
@@ -10,7 +11,7 @@ from tests.clients.wires import wire_for
 from tests.support import eventually
 from tests.support.loopback import Reply
 
-PATIENCE = 90  # seconds: a client can be very slow on a busy machine
+PATIENCE = int(os.environ.get("CELLDECK_PATIENCE", 90))  # seconds: a client can be very slow on a busy machine
 
 
 class Script:
