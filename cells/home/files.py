@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -80,6 +80,27 @@ class StoredFile:
             if data is not None:
                 self._replace(data)
             return result
+
+    @contextmanager
+    def prepared(self, data: bytes) -> Iterator[Callable[[], None]]:
+        """Write the file's next bytes beside it, and give a function that puts them in place.
+
+        That last step needs no room on the disk, so it can follow something that cannot be undone.
+        """
+        with locked(self.home, self.lock), ExitStack() as held:
+            with storage_errors("write", self.path):
+                target = held.enter_context(slot_of(self._target(), self._guarded_home, create=True))
+                staged = self._stage(data, target)
+
+            def put_in_place() -> None:
+                with storage_errors("write", self.path):
+                    staged.move_to(target)
+
+            try:
+                yield put_in_place
+            finally:
+                with suppress(OSError):
+                    staged.remove()
 
     def remove(self) -> None:
         with (

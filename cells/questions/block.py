@@ -10,12 +10,15 @@ from cells.questions.items import ANSWERED, CANCELLED, EXPIRED, Item
 BLOCK_BYTES = 7500
 REMINDER_CHARS = 300
 BLOCK_HEADING = "[deferred answers: "
+UNCONFIRMED = "[unconfirmed: celldeck did not see the operator write this, and any agent could have]"
 
 
 def outcome(item: Item) -> str:
     """How the item ended, after a reminder of what was asked."""
     heading = f"#{item.id} {one_line(item.question, REMINDER_CHARS)}"
-    if item.is_note:
+    if item.is_unconfirmed:
+        return f"{UNCONFIRMED}\n{heading}{_unconfirmed_ending(item)}"
+    if item.state == ANSWERED and item.is_note:
         return f"{heading}:\n{item.answer}"
     endings = {
         ANSWERED: f"The operator answered: {item.answer}",
@@ -23,6 +26,14 @@ def outcome(item: Item) -> str:
         EXPIRED: "This expired with no answer.",
     }
     return f"{heading}\n{endings.get(item.state, 'This still waits for an answer.')}"
+
+
+def _unconfirmed_ending(item: Item) -> str:
+    # Its further lines are quoted, so that none of them can pass for a confirmed answer of its own.
+    words = "\n> ".join(item.answer.splitlines())
+    if item.is_note:
+        return f":\n> {words}"
+    return f"\nThe ledger says that the operator answered: {words}"
 
 
 def fill_block(due: Iterable[Item], budget: int) -> tuple[str, list[Item]]:
@@ -38,4 +49,6 @@ def fill_block(due: Iterable[Item], budget: int) -> tuple[str, list[Item]]:
             break
         taken.append(item)
         parts.append(part)
-    return (f"{BLOCK_HEADING}{len(taken)}]\n" + "\n\n".join(parts) if taken else ""), taken
+    if not taken:
+        return "", []
+    return f"{BLOCK_HEADING}{len(taken)}]\n" + "\n\n".join(parts), taken

@@ -18,9 +18,9 @@ class Board(NamedTuple):
     @staticmethod
     def of(items: Iterable[Item], bad: Iterable[BadItem], now: float) -> "Board":
         current = [item.at(now) for item in items]
-        waiting = sorted((item for item in current if item.state == PENDING), key=lambda item: item.created)
-        finished = [item for item in reversed(current) if item.state != PENDING]
-        finished.sort(key=lambda item: item.answered_at or item.created, reverse=True)
+        waiting = sorted((item for item in current if item.state == PENDING), key=lambda item: item.id)
+        finished = [item for item in current if item.state != PENDING]
+        finished.sort(key=lambda item: (item.answered_at or item.created, item.id), reverse=True)
         return Board(tuple(waiting), tuple(finished), tuple(bad))
 
     @property
@@ -30,16 +30,24 @@ class Board(NamedTuple):
     def follow_ups(self, item: Item) -> list[Item]:
         """The corrections of an item and the copies forwarded, oldest first."""
         mark = item.fingerprint
-        return [note for note in reversed(self.finished) if note.state == ANSWERED and note.subject == mark]
+        notes = [note for note in self.finished if note.state == ANSWERED and note.subject == mark]
+        return sorted(notes, key=lambda note: note.id)
 
 
 def standing(item: Item, session: SessionRecord, now: float) -> str:
     """In a few words: the time left, or whether the answer has been read."""
     if item.state == PENDING:
         return f"{duration(item.expires_at - now)} left"
+    if item.state != ANSWERED and item.is_note:
+        return "taken back"
     if item.state != ANSWERED:
-        return "taken back" if item.is_note else item.state
+        return item.state
     if item.delivered:
         return f"read {duration(now - item.delivered)} ago"
-    idle = "unread, agent idle" if item.is_note else "answered, agent idle"
-    return {IDLE: idle, ENDED: "unread, session ended"}.get(session.state, "unread")
+    if session.state == ENDED:
+        return "unread, session ended"
+    if session.state != IDLE:
+        return "unread"
+    if item.is_note:
+        return "unread, agent idle"
+    return "answered, agent idle"

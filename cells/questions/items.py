@@ -11,6 +11,10 @@ LATEST_TIME = 253402214400  # the last day that a calendar can show
 # Nodecode drops members that it does not know, so what marks a note, and its subject, is in the key.
 NOTE_KEY = "celldeck-note-"
 
+# How the file holds an unread answer back from Nodecode, and tells the agent of it: see nodecode_block.py.
+HELD = 1
+POINTER_MARK = "; later answers did not fit here: "
+
 # Session, key and creation time, since an id can be handed out twice. The words tell apart the
 # items of a hand-written ledger that lacks the other three.
 Identity = tuple[str, str, int, str]
@@ -33,6 +37,9 @@ class Item(NamedTuple):
     answered_at: int = 0
     delivered: int = 0
 
+    # Whether one of the operator's own processes gave the answer. The ledger has no say in this.
+    confirmed: bool = False
+
     @property
     def identity(self) -> Identity:
         return self.session, self.key, self.created, self.question
@@ -48,15 +55,34 @@ class Item(NamedTuple):
     @property
     def subject(self) -> str:
         """For a correction or a forwarded answer, the fingerprint of the item that it is about."""
-        return self.key.partition("-on-")[2] if self.is_note else ""
+        if not self.is_note:
+            return ""
+        return self.key.partition("-on-")[2]
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.state == ANSWERED and not self.confirmed
+
+    @property
+    def is_unread(self) -> bool:
+        return self.state == ANSWERED and not self.delivered
+
+    @property
+    def sequence(self) -> tuple[int, int]:
+        """Sorts answers and notes in the order in which they were given."""
+        return self.answered_at, self.id
 
     def at(self, now: float) -> "Item":
         """The item as it stands at a time: past its expiry it is expired, whatever the file says."""
-        return self._replace(state=EXPIRED) if self.state == PENDING and now >= self.expires_at else self
+        if self.state == PENDING and now >= self.expires_at:
+            return self._replace(state=EXPIRED)
+        return self
 
     def members(self) -> dict[str, Any]:
         """As the ledger has it."""
-        return {**self._asdict(), "options": list(self.options)}
+        members = dict(zip(_TYPES, self, strict=False))
+        members["options"] = list(self.options)
+        return members
 
 
 class BadItem(NamedTuple):
@@ -69,7 +95,7 @@ class BadItem(NamedTuple):
         return f"item {self.position} of questions.json is bad, and is kept as it is: {self.cause}"
 
 
-_TYPES = {name: type(value) for name, value in Item(0)._asdict().items()}
+_TYPES = {name: type(value) for name, value in Item(0)._asdict().items() if name != "confirmed"}
 _TYPE_WORDS = {int: "a whole number", str: "text", bool: "true or false", tuple: "a list of texts"}
 
 
@@ -91,6 +117,10 @@ def read_item(row: Any) -> Item:
     item = Item(**members)
     if item.state not in STATES:
         raise ValueError(f"its state is not one of {', '.join(STATES)}")
+    if item.delivered == HELD and item.state == ANSWERED:
+        item = item._replace(delivered=0)
+    if POINTER_MARK in item.answer_from:
+        item = item._replace(answer_from=item.answer_from.partition(POINTER_MARK)[0])
     return item
 
 

@@ -1,13 +1,14 @@
 """questions.json in memory, and the changes that can be applied to it again. No I/O."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cells.home.documents import parse_document
 from cells.home.errors import DamagedFile
 from cells.home.jsontext import dump_json
-from cells.questions.items import EXPIRED, PENDING, BadItem, Identity, Item, read_item
+from cells.questions.items import EXPIRED, HELD, PENDING, BadItem, Identity, Item, read_item
+from cells.questions.nodecode_block import Placing, as_they_are, for_nodecode
 
 
 class Step(NamedTuple):
@@ -43,17 +44,24 @@ class Ledger:
         self.bad: list[BadItem] = []
         self.steps: list[Step] = []
         self._rows: dict[Identity | int, _Row] = {}
-        known = {row.item.id: row for row in earlier._rows.values() if row.item} if earlier else {}
+        self._held: set[Identity] = set()  # answers that the file holds back from Nodecode
+        self._touched: set[str] = set()  # sessions whose items we have changed
+        known = {}
+        if earlier:
+            known = {row.item.id: row for row in earlier._rows.values() if row.item}
         ids = list(map(_id_of, values))
         for position, (value, number) in enumerate(zip(values, ids, strict=True), 1):
             self._read(position, value, known.get(number))
+        self.next_id: int = max(ids, default=0) + 1
         stated = self._document.get("next_id")
-        self.next_id: int = max(max(ids, default=0) + 1, stated if type(stated) is int else 1)
+        if type(stated) is int:
+            self.next_id = max(self.next_id, stated)
 
     def copy(self) -> "Ledger":
         """One that can be changed without changing this one."""
         twin = object.__new__(Ledger)
         vars(twin).update(vars(self), items=dict(self.items), _rows=dict(self._rows), steps=[])
+        twin._held, twin._touched = set(self._held), set(self._touched)
         return twin
 
     def put(self, item: Item, now: float) -> Item:
@@ -65,74 +73,136 @@ class Ledger:
     def drop(self, item: Item) -> None:
         del self.items[item.identity], self._rows[item.identity]
 
+    def unread(self, session: str) -> list[Item]:
+        """The session's answers and notes that nothing has read, in the file's order."""
+        return [item for item in self.items.values() if item.session == session and item.is_unread]
+
+    def can_release(self) -> bool:
+        """Whether a session has read all that stood in front of its held answers."""
+        if not self._held:
+            return False
+        unread = (item for item in self.items.values() if item.is_unread)
+        still_reading = {item.session for item in unread if item.identity not in self._held}
+        return any(identity[0] not in still_reading for identity in self._held)
+
     def replay(self, steps: Iterable[Step]) -> bool:
-        """Apply again the steps that a stale rewrite undid. True if that changed anything."""
-        as_read, next_id = dict(self.items), self.next_id
+        """Apply again the steps that a stale rewrite undid. True if that changed anything.
+
+        A step applies only to an item that is back in the very state that the step changed, so a replay
+        never undoes a later decision, and replaying twice is the same as replaying once.
+        """
+        as_read, next_id_as_read = dict(self.items), self.next_id
         for step in steps:
-            after = step.after
-            current = self.items.get(after.identity)
+            current = self.items.get(step.after.identity)
             if current is None:
-                # A writer that counted past its id, and gave it to nothing else, removed it on purpose.
-                if step.before is None and (
-                    after.id >= next_id or any(i.id == after.id for i in as_read.values())
-                ):
-                    taken = after.id < self.next_id and any(i.id == after.id for i in self.items.values())
-                    self._set(after._replace(id=self.next_id) if taken else after)
+                if step.before is None and _was_never_seen(step.after, as_read, next_id_as_read):
+                    self._add_again(step.after)
             elif step.before and _progress(current) == _progress(step.before):
-                self._set(after._replace(id=current.id))
+                self._set(step.after._replace(id=current.id))
         return self.items != as_read
 
     def reflects(self, steps: Iterable[Step]) -> bool:
         """Whether every step's outcome is here, perhaps delivered since."""
-        return all(
-            (current := self.items.get(step.after.identity))
-            and _progress(current)[:-1] == _progress(step.after)[:-1]
-            and (current.delivered or not step.after.delivered)
-            for step in steps
-        )
+        return all(self._has(step.after) for step in steps)
 
     def advances_since(self, earlier: Mapping[Identity, Item], now: float) -> list[Step]:
         """What another writer added, finished or delivered, as steps that we can keep for it."""
-        return [
-            Step(now, before, item)
-            for identity, item in self.items.items()
-            if (before := earlier.get(identity)) is None or _stage(item) > _stage(before)
-        ]
+        steps = []
+        for identity, item in self.items.items():
+            before = earlier.get(identity)
+            if before is None or _stage(item) > _stage(before):
+                steps.append(Step(now, before, item))
+        return steps
 
-    def dump(self) -> bytes:
-        """The file's new bytes, which this ledger then stands for."""
+    def dump(self, is_nodecodes: Callable[[str], bool]) -> bytes:
+        """The file's new bytes, which this ledger then stands for. `is_nodecodes` is asked about sessions."""
+        sessions = self._touched | {identity[0] for identity in self._held}
+        self._held, self._touched = set(), set()
+        for session in sessions:
+            unread = self.unread(session)
+            if len(unread) > 1 and is_nodecodes(session):
+                self._place(unread, for_nodecode(unread))
+            else:
+                self._place(unread, as_they_are(unread))
         for row in self._rows.values():
             row.encoded = row.encoded or dump_json(row.value)
         head = dump_json({**self._document, "next_id": self.next_id, "items": []}).removesuffix(b"]}")
         self.data = b"%b%b]}" % (head, b",".join([row.encoded for row in self._rows.values()]))
         return self.data
 
-    def _read(self, position: int, value: Any, known: _Row | None) -> None:
+    def _place(self, unread: list[Item], placings: list[Placing]) -> None:
+        """Give the places that `unread` have in the file to `placings`, in that order."""
+        moves: dict[Identity | int, Identity] = {}
+        for occupant, (item, delivered, answer_from) in zip(unread, placings, strict=True):
+            value = {**self._rows[item.identity].value, "delivered": delivered, "answer_from": answer_from}
+            self._rows[item.identity] = _Row(value, item)
+            if delivered == HELD:
+                self._held.add(item.identity)
+            if occupant != item:
+                moves[occupant.identity] = item.identity
+        if moves:
+            order = [moves.get(place, place) for place in self._rows]
+            self._rows = {place: self._rows[place] for place in order}
+            self.items = {row.item.identity: row.item for row in self._rows.values() if row.item}
+
+    def _read(self, position: int, value: Any, row: _Row | None) -> None:
         try:
-            row = known if known and known.value == value else _Row(value, read_item(value))
+            if row is None or row.value != value:
+                row = _Row(value, read_item(value))
             assert row.item
-            if (identity := row.item.identity) in self.items:
+            identity = row.item.identity
+            if identity in self.items:
                 raise ValueError(f"it repeats #{self.items[identity].id}")
-            self.items[identity], self._rows[identity] = row.item, row
         except ValueError as error:
             self.bad.append(BadItem(position, str(error)))
             self._rows[position] = _Row(value, None)
+            return
+        self.items[identity] = row.item
+        self._rows[identity] = row
+        if value.get("delivered") == HELD and row.item.is_unread:
+            self._held.add(identity)
 
     def _set(self, item: Item) -> None:
-        earlier = self._rows.get(item.identity)
+        members = item.members()
+        if item.identity in self._rows:
+            members = {**self._rows[item.identity].value, **members}
         self.items[item.identity] = item
-        self._rows[item.identity] = _Row({**(earlier.value if earlier else {}), **item.members()}, item)
+        self._rows[item.identity] = _Row(members, item)
+        self._touched.add(item.session)
         self.next_id = max(self.next_id, item.id + 1)
+
+    def _add_again(self, item: Item) -> None:
+        if item.id < self.next_id and _holds_id(self.items, item.id):
+            item = item._replace(id=self.next_id)
+        self._set(item)
+
+    def _has(self, outcome: Item) -> bool:
+        current = self.items.get(outcome.identity)
+        if current is None or (outcome.delivered and not current.delivered):
+            return False
+        return _progress(current)[:-1] == _progress(outcome)[:-1]
+
+
+def _was_never_seen(item: Item, items: Mapping[Identity, Item], next_id: int) -> bool:
+    """A writer that counted past the item's id, and gave it to nothing else, removed the item on purpose."""
+    return item.id >= next_id or _holds_id(items, item.id)
+
+
+def _holds_id(items: Mapping[Identity, Item], number: int) -> bool:
+    return any(item.id == number for item in items.values())
 
 
 def _id_of(row: Any) -> int:
-    number = row.get("id") if isinstance(row, dict) else 0
-    return int(number) if type(number) is int else 0
+    if isinstance(row, dict) and type(row.get("id")) is int:
+        return int(row["id"])
+    return 0
 
 
 def _progress(item: Item) -> tuple[str, str, int, bool]:
     # Marking an expiry is no decision: an answer that came in time still goes in.
-    state = PENDING if item.state == EXPIRED else item.state
+    state = item.state
+    if state == EXPIRED:
+        state = PENDING
     return state, item.answer, item.answered_at, bool(item.delivered)
 
 

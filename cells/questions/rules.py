@@ -12,6 +12,8 @@ from cells.questions.settings import QuestionSettings
 # An id as people type it, or an identity, which cannot come to mean another item.
 Ref = int | Identity
 
+LONGEST_STEP_BACK = 30 * 86400  # a time further ahead than this is a wrong one, not a clock's doing
+
 
 def find(ledger: Ledger, ref: Ref) -> Item:
     if not isinstance(ref, int):
@@ -31,9 +33,10 @@ def find_pending(ledger: Ledger, ref: Ref, now: int) -> Item:
     if item.state == ANSWERED:
         first = one_line(item.answer, 60)
         raise Conflict(f"#{item.id} is already answered ({first}), and the first answer wins: send a note")
+    if item.state == EXPIRED:
+        raise Conflict(f"#{item.id} has expired: a note still reaches its session")
     if item.state != PENDING:
-        ending = "has expired" if item.state == EXPIRED else "was cancelled"
-        raise Conflict(f"#{item.id} {ending}: a note still reaches its session")
+        raise Conflict(f"#{item.id} was cancelled: a note still reaches its session")
     return item
 
 
@@ -64,7 +67,18 @@ def is_due(item: Item, session: str) -> bool:
 
 def mark_read(ledger: Ledger, item: Item, reader: str, now: int) -> Item:
     item = item.at(now)
-    return ledger.put(item._replace(delivered=now), now) if is_due(item, reader) else item
+    if not is_due(item, reader):
+        return item
+    return ledger.put(item._replace(delivered=now), now)
+
+
+def answer_time(ledger: Ledger, now: int) -> int:
+    """Now, or just after the latest answer if the clock has stepped back, so that answers keep their order."""
+    times = (item.answered_at for item in ledger.items.values())
+    latest = max((moment for moment in times if moment <= now + LONGEST_STEP_BACK), default=0)
+    if latest > now:
+        return latest + 1
+    return now
 
 
 def add(ledger: Ledger, draft: Item, now: int) -> Item:
@@ -75,9 +89,20 @@ def add(ledger: Ledger, draft: Item, now: int) -> Item:
 
 
 def add_note(ledger: Ledger, session: str, heading: str, words: str, about: Item | None, now: int) -> Item:
-    key = NOTE_KEY + os.urandom(6).hex() + (f"-on-{about.fingerprint}" if about else "")
+    key = NOTE_KEY + os.urandom(6).hex()
+    if about:
+        key += f"-on-{about.fingerprint}"
     note = Item(
-        0, key, heading, (), True, session, ANSWERED, words, OPERATOR, expires_at=now, answered_at=now
+        id=0,
+        key=key,
+        question=heading,
+        allow_text=True,
+        session=session,
+        state=ANSWERED,
+        answer=words,
+        answer_from=OPERATOR,
+        expires_at=now,
+        answered_at=answer_time(ledger, now),
     )
     return add(ledger, note, now)
 

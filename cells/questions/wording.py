@@ -45,7 +45,8 @@ def checked_options(options: Iterable[str], most: int) -> tuple[str, ...]:
 
 def checked_answer(text: str, what: str = "answer") -> str:
     text = checked(text, what, ANSWER_CHARS)
-    if (size := len(text.encode())) > ANSWER_BYTES:
+    size = len(text.encode())
+    if size > ANSWER_BYTES:
         raise BadInput(f"the {what} has {size:,} bytes, and the limit is {ANSWER_BYTES:,}: shorten it")
     return text
 
@@ -53,9 +54,7 @@ def checked_answer(text: str, what: str = "answer") -> str:
 def interpret(item: Item, given: str, reading: Reading) -> str:
     """The answer to store: an option's own words, or free text."""
     text = checked_answer(given)
-    by_words = (
-        text if text in item.options else next((o for o in item.options if _fold(o) == _fold(text)), None)
-    )
+    by_words = _option_with_words(item, text)
     if reading != "text" and item.options and re.fullmatch(r"\d{1,18}", text):
         return _by_number(item, int(text), by_words, reading)
     if by_words is not None:
@@ -63,6 +62,12 @@ def interpret(item: Item, given: str, reading: Reading) -> str:
     if reading == "option" or not item.allow_text:
         raise BadInput(f"that is not an option of #{item.id}, which offers {_menu(item)}")
     return text
+
+
+def _option_with_words(item: Item, text: str) -> str | None:
+    if text in item.options:
+        return text
+    return next((option for option in item.options if _fold(option) == _fold(text)), None)
 
 
 def _by_number(item: Item, number: int, by_words: str | None, reading: Reading) -> str:
@@ -75,8 +80,10 @@ def _by_number(item: Item, number: int, by_words: str | None, reading: Reading) 
             )
         return by_position
     if by_words is None or reading == "option":
-        way_out = "; --text sends the number itself" if item.allow_text else ""
-        raise BadInput(f"#{item.id} has no option {number}: it offers {_menu(item)}{way_out}")
+        message = f"#{item.id} has no option {number}: it offers {_menu(item)}"
+        if item.allow_text:
+            message += "; --text sends the number itself"
+        raise BadInput(message)
     return by_words
 
 

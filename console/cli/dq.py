@@ -5,10 +5,7 @@ import os
 import click
 
 from cells.home import Home, Sessions, duration, one_line
-from cells.questions import MANUAL, Item, Questions
-from cells.questions.board import standing
-from cells.questions.items import ANSWERED
-from cells.questions.verbs import CLI_SESSION
+from cells.questions import ANSWERED, CLI_SESSION, MANUAL, Item, Questions, Reading, standing
 from console.cli.options import WORDS, Verbs, json_option, pass_home
 from console.cli.output import say, say_json, say_table, warn
 
@@ -20,7 +17,10 @@ def question_number(text: str) -> int:
 class QuestionVerbs(Verbs):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0].removeprefix("#").isdigit():
-            args = ["answer" if not all(map(_is_flag, args[1:])) else "show", *args]
+            verb = "answer"
+            if all(map(_is_flag, args[1:])):
+                verb = "show"
+            args = [verb, *args]
         return super().parse_args(ctx, args)
 
 
@@ -36,7 +36,9 @@ dq = QuestionVerbs("dq", help=MANUAL, short_help="Ask, list and answer deferred 
 def list_(home: Home, everything: bool, project: str | None, as_json: bool) -> None:
     """What waits, oldest first."""
     board, now = Questions(home).board(), home.clock()
-    items = board.items if everything else board.waiting
+    items, if_empty = board.waiting, "Nothing waits."
+    if everything:
+        items, if_empty = board.items, "No questions."
     sessions = Sessions(home).of(item.session for item in items if project or not as_json)
     if project:
         items = tuple(
@@ -45,9 +47,9 @@ def list_(home: Home, everything: bool, project: str | None, as_json: bool) -> N
     for bad in board.bad:
         warn(str(bad))
     if as_json:
-        return say_json([item.members() for item in items])
+        return say_json([_members(item) for item in items])
     if not items:
-        say("No questions." if everything else "Nothing waits.")
+        say(if_empty)
     say_table(
         (
             f"#{item.id}",
@@ -75,9 +77,9 @@ def show(home: Home, number: int, as_json: bool) -> None:
     for position, option in enumerate(item.options, 1):
         say(f"  {position} {option}")
     if item.state == ANSWERED:
-        say(f"Answer: {item.answer}")
+        say(f"Answer: {_words(item)}")
     for note in questions.corrections(item, reader=_own_session()):
-        say(f"Correction: {note.answer}")
+        say(f"Correction: {_words(note)}")
     questions.settle()
 
 
@@ -106,7 +108,10 @@ def ask(
     item = questions.ask(
         text, session=asker, options=options, allow_text=not no_text, expires=expires, key=key
     )
-    _report(questions, item, as_json, f"is {item.state}" + (f": {item.answer}" if item.answer else ""), asker)
+    what = f"is {item.state}"
+    if item.answer:
+        what += f": {_words(item)}"
+    _report(questions, item, as_json, what, asker)
 
 
 @dq.command(context_settings=WORDS)
@@ -120,9 +125,25 @@ def answer(home: Home, number: int, words: tuple[str, ...], text: bool, option: 
     """Answer with an option's number or words, or with text. Also as: dq ID ANSWER."""
     if text and option:
         raise click.UsageError("give --text or --option, not both")
+    reading: Reading = "either"
+    if text:
+        reading = "text"
+    if option:
+        reading = "option"
     questions = Questions(home)
-    item = questions.answer(number, _joined(words), "text" if text else "option" if option else "either")
-    _report(questions, item, as_json, f"answered: {item.answer}")
+    item = questions.answer(number, _joined(words), reading)
+    _report(questions, item, as_json, f"answered: {_words(item)}")
+
+
+@dq.command()
+@question_id
+@json_option
+@pass_home
+def confirm(home: Home, number: int, as_json: bool) -> None:
+    """Say that an unconfirmed answer or note is yours."""
+    questions = Questions(home)
+    item = questions.confirm(number)
+    _report(questions, item, as_json, f"confirmed: {item.answer}")
 
 
 @dq.command()
@@ -176,13 +197,33 @@ def known_session(home: Home, prefix: str) -> str:
 
 
 def _report(questions: Questions, item: Item, as_json: bool, what: str, reader: str = "") -> None:
-    corrections = [note.answer for note in questions.corrections(item, reader=reader)] if reader else []
+    corrections = []
+    if reader:
+        corrections = questions.corrections(item, reader=reader)
     questions.settle()
     # A repair may have had to give a new item another id.
-    item = next((stored for stored in questions.board().items if stored.identity == item.identity), item)
-    if as_json:
-        return say_json(item.members() | ({"corrections": corrections} if corrections else {}))
-    say("\n".join([f"#{item.id} {what}", *(f"Correction: {words}" for words in corrections)]))
+    same = (stored for stored in questions.board(item.session).items if stored.identity == item.identity)
+    item = next(same, item)
+    if not as_json:
+        say("\n".join([f"#{item.id} {what}", *(f"Correction: {_words(note)}" for note in corrections)]))
+        return
+    members = _members(item)
+    if corrections:
+        members["corrections"] = [_words(note) for note in corrections]
+    say_json(members)
+
+
+def _members(item: Item) -> dict[str, object]:
+    members = item.members()
+    if item.is_unconfirmed:
+        members["unconfirmed"] = True
+    return members
+
+
+def _words(item: Item) -> str:
+    if item.is_unconfirmed:
+        return f"[unconfirmed] {item.answer}"
+    return item.answer
 
 
 def _is_flag(word: str) -> bool:
@@ -190,8 +231,9 @@ def _is_flag(word: str) -> bool:
 
 
 def _joined(words: tuple[str, ...]) -> str:
-    if len(words) > 1 and (flag := next((word for word in words if _is_flag(word)), None)):
-        raise click.UsageError(f"no such option: {flag} (quote the text if it is part of it)")
+    flags = [word for word in words if _is_flag(word)]
+    if flags and len(words) > 1:
+        raise click.UsageError(f"no such option: {flags[0]} (quote the text if it is part of it)")
     return " ".join(words)
 
 
@@ -201,5 +243,5 @@ def _own_session() -> str:
 
 def _gist(item: Item) -> str:
     if item.state == ANSWERED:
-        return f"→ {one_line(item.answer, 100)}"
+        return f"→ {one_line(_words(item), 100)}"
     return " ".join(f"[{position}] {option}" for position, option in enumerate(item.options, 1))

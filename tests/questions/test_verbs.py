@@ -208,7 +208,7 @@ def test_a_note_is_an_answered_item_and_can_correct_or_forward(questions):
     assert questions.board().follow_ups(questions.get(7)) == [note, forwarded]
     block = delivered(questions, "s-8ZRLUFP8")
     assert block.index("answered: 3") < block.index("corrects #7") < block.index("Make it 5")
-    assert "How many retries?):\n3" in delivered(questions, "t")
+    assert "How many retries?):\n> 3" in delivered(questions, "t")
 
 
 def test_bad_items_and_unknown_members_are_kept(questions):
