@@ -1,0 +1,180 @@
+"""What the operator can trust about each agent: its process, terminal and transcript, and what it is doing.
+
+These records are in the private folder. Those of ended agents move to a folder of their own, so that the
+live ones cost the same to read however many have come and gone.
+"""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cells.home.disk import make_folder
+from cells.home.documents import Document, Folder, Members, file_name, revive
+from cells.home.errors import Refusal, storage_errors
+from cells.home.location import Home, private_root
+from cells.home.locks import PRIVATE, locked
+from cells.home.processes import Process, ancestors, exists
+from cells.home.sessions import ENDED, KEPT_FOR, is_time_to_prune
+
+T = TypeVar("T")
+
+FINISHED, FAILED = "finished", "failed"
+LIBRARY_CLIENT = "python"
+
+
+@dataclass(frozen=True)
+class AgentRecord:
+    id: str  # its session's
+    client: str = ""
+    project: str = ""
+    branch: str = ""
+    folder: str = ""
+    title: str = ""
+
+    pid: int = 0
+    started: float = 0.0  # of that process
+    headless: bool = False  # nobody is at its terminal, so it is never held or woken
+    pane: str = ""
+    tmux_socket: str = ""
+    transcript: str = ""
+    notes: tuple[str, ...] = ()  # names of the notes files that its client loads itself
+    notes_folder: str = ""  # where its client keeps notes of its own
+    facts: dict[str, str] = field(default_factory=dict)  # what only its client's package understands
+
+    state: str = ""
+    since: float = 0.0  # when it came into that state
+    outcome: str = ""  # FINISHED or FAILED, until the next turn starts or the operator dismisses it
+    prompt: str = ""  # the last that a person typed
+    message: str = ""  # the last that it said, or the error that ended its turn
+    model: str = ""
+    context_size: int = 0
+    todos: dict[str, list[str]] = field(default_factory=dict)  # by id: the status and the words
+    subagents: dict[str, list[Any]] = field(default_factory=dict)  # by id: its kind and when it started
+
+    stop_asked: bool = False  # the operator wants this turn to end
+    woken: float = 0.0  # when we last tried to wake it
+
+    @property
+    def process(self) -> Process:
+        return Process(self.pid, self.started)
+
+
+class AgentRecords:
+    """Keep this object to read only the changed files next time."""
+
+    def __init__(self, home: Home):
+        self._home = home
+        self.path = home.private("agents", "live")
+        self._live = Folder(self.path, ".json", self._load)
+        self._ended = Folder(home.private("agents", "ended"), ".json", self._load)
+
+    def live(self) -> list[AgentRecord]:
+        """Those that have not been seen to end. One that was killed is among them until `end` is called."""
+        return _readable(self._live)
+
+    def ended(self) -> list[AgentRecord]:
+        return _readable(self._ended)
+
+    def all(self) -> list[AgentRecord]:
+        return self.live() + self.ended()
+
+    def get(self, session: str) -> AgentRecord:
+        """An unknown session, or one whose record cannot be read, has a bare record."""
+        for folder in (self._live, self._ended):
+            with suppress(Refusal):
+                record = self._load(self._file(folder, session))
+                if record.id == session:
+                    return record
+        return AgentRecord(session)
+
+    def record(self, session: str, **facts: Any) -> None:
+        """Set members of the session's record."""
+        self.edit(session, lambda members: members.update(facts))
+
+    def edit(self, session: str, change: Callable[[Members], T]) -> T:
+        """Let `change` alter the record's members in place.
+
+        A session has one file at any time: among the ended if its state says so, else among the live.
+        """
+        live, ended = self._file(self._live, session), self._file(self._ended, session)
+
+        def apply(members: Members) -> tuple[T, bool]:
+            members["id"] = session
+            return change(members), members.get("state") == ENDED
+
+        with locked(self._home, _lock(live)), storage_errors("write", live):
+            source = live
+            if not live.exists() and ended.exists():
+                source = ended
+            if self.get(session).state == "":
+                source.unlink(missing_ok=True)  # if it is damaged, the next events tell all of it again
+            result, has_ended = Document(self._home, source, _lock(live), durable=False).edit(apply)
+            target = ended if has_ended else live
+            if source != target:
+                make_folder(target.parent)
+                source.replace(target)
+        return result
+
+    def end(self, session: str) -> None:
+        now = self._home.clock()
+        self.record(session, state=ENDED, since=now, outcome="", subagents={}, stop_asked=False)
+
+    def tidy(self) -> None:
+        """End the records of agents that were killed, and delete those of a month ago."""
+        for record in self.live():
+            if record.pid and not exists(record.pid):
+                self.end(record.id)
+        if is_time_to_prune(self._home, self._ended.path):
+            horizon = self._home.clock() - KEPT_FOR
+            for folder in (self.path, self._ended.path, self._home.private("timelines")):
+                Folder(folder, "", str).prune(horizon)
+
+    def _file(self, folder: Folder[AgentRecord], session: str) -> Path:
+        return folder.path / f"{file_name(session)}.json"
+
+    def _load(self, path: Path) -> AgentRecord:
+        return revive(AgentRecord, Document(self._home, path, _lock(path)).load(), path)
+
+
+def require_operator(home: Home) -> None:
+    """Refuse if this process runs beneath an agent: only the operator may decide for one."""
+    agent = agent_above(home)
+    if agent:
+        raise Refusal(
+            f"this runs beneath the {agent.client} agent with process id {agent.pid}, "
+            "and only the operator may decide: run it in a terminal of your own"
+        )
+
+
+def agent_above(home: Home) -> AgentRecord | None:
+    """The agent on record, in this home or another, that this process descends from.
+
+    A Python program that holds a `Session` does not count: it may well be the operator's own supervisor.
+    """
+    records = AgentRecords(home)
+    folders = [Folder(path, ".json", records._load) for path in private_root().glob("*/agents/live")]
+    running = [
+        record
+        for folder in folders
+        for record in _readable(folder)
+        if record.client != LIBRARY_CLIENT and exists(record.pid)
+    ]
+    if not running:
+        return None
+    above = set(ancestors(os.getpid()))
+    for record in running:
+        if record.pid in above and record.process.is_running():
+            return record
+    return None
+
+
+def _readable(folder: Folder[AgentRecord]) -> list[AgentRecord]:
+    return [record for record in folder.read().values() if isinstance(record, AgentRecord)]
+
+
+def _lock(path: Path) -> str:
+    """Sessions share 256 locks, so that they seldom wait for each other and the lock files stay few."""
+    return f"{PRIVATE}agents-{sum(os.fsencode(path.name)) % 256:02x}"

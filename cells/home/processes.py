@@ -1,0 +1,72 @@
+"""Other processes: whether one still runs, and which lie above this one."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+# A process's start is worked out from the boot time, which moves a little when the clock is corrected.
+START_TOLERANCE = 30.0
+
+
+class Process(NamedTuple):
+    """A process id is used again in time, so its start is part of a process's identity."""
+
+    pid: int = 0
+    started: float = 0.0
+
+    @staticmethod
+    def find(pid: int) -> "Process":
+        """The running process with this id, or the empty one."""
+        import psutil
+
+        with suppress(psutil.Error, ValueError, OverflowError):
+            process = psutil.Process(pid)
+            if process.status() != psutil.STATUS_ZOMBIE:
+                return Process(pid, process.create_time())
+        return Process()
+
+    def is_running(self) -> bool:
+        if not exists(self.pid):
+            return False
+        now = Process.find(self.pid)
+        return bool(now.pid) and abs(now.started - self.started) < START_TOLERANCE
+
+
+def exists(pid: int) -> bool:
+    """Whether one of the user's processes has this id. It is cheap, and imports nothing."""
+    if pid <= 0:
+        return False
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError):
+        return False
+    return True
+
+
+def ancestors(pid: int) -> list[int]:
+    """The process's parent, that one's parent, and so on."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return [parent.pid for parent in psutil.Process(pid).parents()]
+    return []
+
+
+def arguments_of(pid: int) -> list[str]:
+    import psutil
+
+    with suppress(psutil.Error, ValueError):
+        return psutil.Process(pid).cmdline()
+    return []
+
+
+def above_shells(pid: int) -> int:
+    """The process itself or, if it is a shell that runs one command line, the program that started that."""
+    import psutil
+
+    with suppress(psutil.Error, ValueError):
+        process = psutil.Process(pid)
+        while process.name().endswith("sh") and {"-c", "-lc"} & set(process.cmdline()[1:3]):
+            process = psutil.Process(process.ppid())
+        return process.pid
+    return pid

@@ -1,0 +1,76 @@
+"""Requests for the usual kinds of call, so that every client's read the same."""
+
+import json
+import os
+from typing import Any
+
+from cells.home.text import one_line
+from cells.requests.request import (
+    ALLOW,
+    ALWAYS,
+    ANSWER,
+    COMMAND,
+    DIFF,
+    PERMISSION,
+    PLAN,
+    QUESTION,
+    Decision,
+    Question,
+    Request,
+)
+
+LINE_CHARS = 200
+# Past this many lines a comparison takes longer than the operator would wait, so all lines show as replaced.
+COMPARED_LINES = 2000
+
+
+def command_request(command: str) -> Request:
+    return Request(PERMISSION, f"Run {one_line(command, LINE_CHARS)}", command, COMMAND)
+
+
+def edit_request(path: str, diff: str, folder: str = "") -> Request:
+    shown = path.removeprefix(folder + os.sep) if folder else path
+    return Request(PERMISSION, f"Edit {one_line(shown, LINE_CHARS)}", diff, DIFF)
+
+
+def tool_request(tool: str, arguments: Any) -> Request:
+    body = json.dumps(arguments, indent=2, ensure_ascii=False)
+    values = arguments.values() if isinstance(arguments, dict) else ()
+    first_words = next((value for value in values if isinstance(value, str)), "")
+    return Request(PERMISSION, one_line(f"Use {tool} {first_words}", LINE_CHARS), body)
+
+
+def question_request(questions: list[Question]) -> Request:
+    text = one_line(questions[0].text, LINE_CHARS)
+    if len(questions) > 1:
+        text += f" (and {len(questions) - 1} more)"
+    return Request(QUESTION, text, questions=tuple(questions))
+
+
+def plan_request(plan: str) -> Request:
+    heading = plan.strip().partition("\n")[0].lstrip("# ")
+    return Request(PLAN, f"Plan: {one_line(heading, LINE_CHARS)}", plan)
+
+
+def diff_of(path: str, before: str, after: str) -> str:
+    """A unified diff."""
+    import difflib
+
+    old, new = before.splitlines(), after.splitlines()
+    if len(old) + len(new) <= COMPARED_LINES:
+        return "\n".join(difflib.unified_diff(old, new, path, path, lineterm=""))
+    header = [f"--- {path}", f"+++ {path}", f"@@ -1,{len(old)} +1,{len(new)} @@"]
+    return "\n".join([*header, *(f"-{line}" for line in old), *(f"+{line}" for line in new)])
+
+
+def decided_words(request: Request, decision: Decision) -> str:
+    """For a timeline or a message: "allowed: Run npm test"."""
+    if decision.verb == ANSWER:
+        return "answered: " + "; ".join(", ".join(answer) for answer in decision.answers)
+    if decision.verb == ALWAYS:
+        return f"always allowed {request.rule}"
+    if decision.verb == ALLOW:
+        return f"{'approved' if request.kind == PLAN else 'allowed'}: {request.text}"
+    if decision.message:
+        return f'denied, saying "{one_line(decision.message, 80)}": {request.text}'
+    return f"denied: {request.text}"
