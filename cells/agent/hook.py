@@ -1,29 +1,38 @@
 """`celldeck-hook CLIENT [--home DIR]`: one event on standard input. It never harms the agent.
 
 Clients take exit status 2 for "block the user's prompt", so this uses no argument parser and exits 0
-whatever happens. The one exception is `--wake`, for which 2 is how Claude Code is woken.
+whatever happens. The one exception is `--wake`, for which 2 is how a client is woken.
 """
 
 import gc
-import itertools
 import os
+import select
+import signal
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from typing import BinaryIO, NamedTuple, NoReturn
 
-from cells.agent.clients import CLIENTS, client_named
-from cells.agent.clients.call import Call
+from cells.agent.clients import CLIENTS
+from cells.agent.context import Context
+from cells.agent.events import LOCK_WAIT, log_hook_fault, serve_event
 from cells.home import BadInput, Home
 from cells.home.disk import FILE_LIMIT
-from cells.home.errors import explained
-from cells.home.jsontext import parse_json
 
-LOCK_WAIT = 1.0
+WAKE_STATUS = 2
 USAGE = f"usage: celldeck-hook {'|'.join(CLIENTS)} [--home DIR] < EVENT.json"
+
+
+class Options(NamedTuple):
+    client: str
+    directory: str | None
+    wakes: bool
+    wants_help: bool
 
 
 def main() -> None:
     gc.disable()  # the process is gone before a collection could pay off
+    signal.signal(signal.SIGTERM, _leave)
     status = run(sys.argv[1:])
     with suppress(Exception):
         sys.stdout.flush()
@@ -31,41 +40,66 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    words = [
-        word
-        for argument in arguments
-        for word in (argument.split("=", 1) if argument[:2] == "--" else [argument])
-    ]
-    directory = dict(itertools.pairwise(words)).get("--home")
-    client = next((word for word in words if word in CLIENTS), "")
+    options = read_options(arguments)
     home = None
     try:
-        if {"-h", "--help"} & set(words) or sys.stdin.isatty():
+        if options.wants_help or sys.stdin.isatty():
             sys.stdout.write(f"{USAGE}\n")
             return 0
-        home = replace(Home.find(directory), lock_wait=LOCK_WAIT)
-        if not client:
+        data = _read_event()
+        home = replace(Home.find(options.directory), lock_wait=LOCK_WAIT)
+        if not options.client:
             raise BadInput(USAGE)
-        call = Call(home, _read_event())
-        if "--wake" in words:
-            from cells.agent.clients.claude.waiter import wait_to_wake
-
-            return wait_to_wake(call)
-        client_named(client).part("events").handle(call)
+        if not options.wakes:
+            serve_event(home, options.client, data, _context(sys.stdout.buffer))
+        elif serve_event(home, options.client, data, _context(sys.stderr.buffer), "waiter"):
+            return WAKE_STATUS
+    except (SystemExit, KeyboardInterrupt):
+        pass
     except BaseException as error:  # noqa: BLE001
-        with suppress(BaseException):
-            from cells.home.faults import log_fault
-
-            log_fault(home or Home.find(), f"{client} hook".strip(), explained(error))
+        with suppress(Exception):
+            log_hook_fault(home or Home.find(), options.client, error)
     return 0
 
 
-def _read_event() -> dict[str, object]:
+def read_options(arguments: list[str]) -> Options:
+    words: list[str] = []
+    for argument in arguments:
+        if argument.startswith("--"):
+            words += argument.split("=", 1)
+        else:
+            words.append(argument)
+    directory = None
+    if "--home" in words[:-1]:
+        directory = words.pop(words.index("--home") + 1)
+    client = next((word for word in words if word in CLIENTS), "")
+    return Options(client, directory, "--wake" in words, "-h" in words or "--help" in words)
+
+
+def _context(output: BinaryIO) -> Context:
+    parent = os.getppid()
+
+    def write(data: bytes) -> None:
+        output.write(data)
+        output.flush()
+
+    def is_awaited() -> bool:
+        gc.enable()  # only a hook that waits asks this, and that one may live for days
+        hangup = select.poll()
+        hangup.register(output, select.POLLHUP)
+        has_hung_up = any(flags & (select.POLLHUP | select.POLLERR) for _, flags in hangup.poll(0))
+        return os.getppid() == parent and not has_hung_up
+
+    return Context(write, os.environ, parent, is_awaited)
+
+
+def _read_event() -> bytes:
     data = sys.stdin.buffer.read(FILE_LIMIT + 1)
-    if len(data) > FILE_LIMIT:
-        while sys.stdin.buffer.read(1 << 20):  # so that the client's write does not fail
-            pass
-        raise BadInput("the hook's input is over the limit of 64 MB")
-    if not isinstance(event := parse_json(data, "the hook's input"), dict):
-        raise BadInput("the hook's input is not a JSON object")
-    return event
+    while sys.stdin.buffer.read(1 << 20):  # past the limit; read on, so that the client's write does not fail
+        pass
+    return data
+
+
+def _leave(number: int, frame: object) -> NoReturn:
+    """A client ends a waiting hook with SIGTERM. Unwinding takes its request off the board."""
+    raise SystemExit

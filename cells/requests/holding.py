@@ -29,11 +29,14 @@ class Hold:
         self.request = request
         self._requests, self._listener = requests, listener
 
+    def is_open(self) -> bool:
+        return self._requests.is_open(self.request)
+
     def wait(self, pass_on: Callable[[Decision], None], still_wanted: Callable[[], bool]) -> bool:
         """Give the operator's decision to `pass_on`. False if the request closed, or was no longer wanted."""
         while True:
             has_caller = select.select([self._listener], [], [], LOOK_EVERY)[0]
-            if not (self._requests.is_open(self.request) and still_wanted()):
+            if not (self.is_open() and still_wanted()):
                 return False
             if has_caller and self._take(pass_on):
                 return True

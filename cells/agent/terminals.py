@@ -1,0 +1,79 @@
+"""An agent's tmux pane: reading it, typing into it, and going there."""
+
+import os
+import re
+import subprocess
+from contextlib import suppress
+from typing import NamedTuple
+
+from cells.home import Refusal
+
+TMUX_SECONDS = 3
+
+
+class Terminal(NamedTuple):
+    socket: str
+    pane: str
+
+    @staticmethod
+    def held_by(pid: int, socket: str, pane: str) -> "Terminal | None":
+        """The pane, if that process runs on its terminal. A variable alone may have been inherited."""
+        import psutil
+
+        if not (pid and socket and re.fullmatch(r"%\d+", pane)):
+            return None
+        terminal = Terminal(socket, pane)
+        with suppress(Refusal, psutil.Error, OSError):
+            device = terminal.show("#{pane_tty}")
+            if psutil.Process(pid).terminal() == device:
+                return terminal
+        return None
+
+    def takes_keys_for(self, pid: int) -> bool:
+        """Whether keys would reach that process now: it is in the foreground, and the pane is not in copy mode."""
+        if self.show("#{pane_in_mode}#{pane_input_off}#{pane_synchronized}") != "000":
+            return False
+        command = ["ps", "-o", "stat=", "-p", str(pid)]
+        with suppress(OSError, subprocess.SubprocessError):
+            status = subprocess.run(command, capture_output=True, text=True, timeout=TMUX_SECONDS).stdout
+            return "+" in status and "T" not in status
+        return False
+
+    def show(self, format: str) -> str:
+        """One of tmux's formats, such as "#{pane_title}"."""
+        return self._run("display-message", "-p", "-t", self.pane, format).removesuffix("\n")
+
+    def screen(self, *options: str) -> str:
+        return self._run("capture-pane", "-p", *options, "-t", self.pane)
+
+    def press(self, *keys: str) -> None:
+        """Keys by tmux's names. Never pass text from a user or an agent."""
+        self._run("send-keys", "-t", self.pane, *keys)
+
+    def paste(self, text: str) -> None:
+        """Text as one bracketed paste, so that none of it acts as a key."""
+        from cells.home.text import harmless
+
+        buffer = f"celldeck-{os.urandom(4).hex()}"
+        self._run("load-buffer", "-b", buffer, "-", input=harmless(text))
+        self._run("paste-buffer", "-p", "-d", "-b", buffer, "-t", self.pane)
+
+    def visit(self) -> None:
+        """Show the pane in the tmux client that this process runs in."""
+        self._run("select-window", "-t", self.pane, ";", "select-pane", "-t", self.pane)
+        with suppress(Refusal):  # a session that nobody is attached to has no client to switch
+            self._run("switch-client", "-t", self.pane)
+
+    def _run(self, *arguments: str, input: str = "") -> str:
+        try:
+            return subprocess.run(
+                ["tmux", "-u", "-S", self.socket, *arguments],
+                input=input,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=TMUX_SECONDS,
+                check=True,
+            ).stdout
+        except (OSError, subprocess.SubprocessError):
+            raise Refusal(f"tmux cannot reach the agent's pane {self.pane}") from None
