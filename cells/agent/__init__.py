@@ -1,5 +1,37 @@
-"""What an agent touches: `Session`, the tools, the MCP server, the hook, and one adapter a client."""
+"""What an agent touches (`Session`, the tools, the MCP server, the hook), and what the operator sees of agents."""
 
-from cells.agent.session import Session
+from typing import TYPE_CHECKING
 
-__all__ = ["Session"]
+from cells.home import lazy_exports
+
+if TYPE_CHECKING:
+    from cells.agent.clients import CLIENTS as CLIENTS
+    from cells.agent.clients import client_named as client_named
+    from cells.agent.clients.client import ANSWERS as ANSWERS
+    from cells.agent.clients.client import STOPS as STOPS
+    from cells.agent.clients.client import WAKES as WAKES
+    from cells.agent.roster import Agent as Agent
+    from cells.agent.roster import Agents as Agents
+    from cells.agent.roster import Detail as Detail
+    from cells.agent.roster import Subagent as Subagent
+    from cells.agent.roster import place_of as place_of
+    from cells.agent.session import Session as Session
+    from cells.agent.waits import BLOCKING as BLOCKING
+    from cells.agent.waits import DEFERRED as DEFERRED
+    from cells.agent.waits import FAILED as FAILED
+    from cells.agent.waits import FINISHED as FINISHED
+    from cells.agent.waits import Wait as Wait
+    from cells.agent.waits import Waits as Waits
+    from cells.agent.waits import deferred_wait as deferred_wait
+    from cells.agent.waits import in_order as in_order
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "clients": "CLIENTS client_named",
+            "clients.client": "ANSWERS STOPS WAKES",
+            "roster": "Agent Agents Detail Subagent place_of",
+            "session": "Session",
+            "waits": "BLOCKING DEFERRED FAILED FINISHED Wait Waits deferred_wait in_order",
+        },
+    )

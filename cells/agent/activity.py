@@ -8,7 +8,7 @@ from cells.home.agents import FAILED, FINISHED, AgentRecord, AgentRecords
 from cells.home.documents import Members
 from cells.home.masking import excerpt
 from cells.home.processes import exists
-from cells.home.sessions import ENDED, IDLE, WORKING, SessionRecord, Sessions
+from cells.home.sessions import ENDED, IDLE, WORKING, Sessions
 from cells.home.text import clip
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LINE_CHARS = 160
 MESSAGE_CHARS = 20_000
 TODOS_KEPT = 100
+PLACE = ("client", "project", "branch", "folder", "title")
 
 
 class Activity:
@@ -31,17 +32,17 @@ class Activity:
     def current(self) -> AgentRecord:
         return self.records.get(self.id)
 
-    def seen(self, session: SessionRecord, identify: Callable[[], dict[str, Any]], *, anew: bool = False) -> None:
+    def seen(
+        self, known: AgentRecord, facts: Mapping[str, str], identify: Callable[[], dict[str, Any]], *, anew: bool
+    ) -> None:
         """Make sure that the session is on record as alive. `identify` is costly, so it is called only if not."""
-        known = self.current()
+        changed = {name: facts[name] for name in PLACE if name in facts and facts[name] != getattr(known, name)}
         is_on_record = known.state not in ("", ENDED) and (not known.pid or exists(known.pid))
-        if is_on_record and not anew:
-            self.note(branch=session.branch, title=session.title)
-            return
-        place = {name: getattr(session, name) for name in ("client", "project", "branch", "folder", "title")}
-        fresh = {"state": IDLE, "since": self.home.clock(), "outcome": "", "subagents": {}, "stop_asked": False}
-        self.records.record(self.id, **place, **fresh, **identify())
-        self.records.tidy()
+        if anew or not is_on_record:
+            self._enter(IDLE, subagents={}, stop_asked=False, **changed, **identify())
+            self.records.tidy()
+        elif changed:
+            self.records.record(self.id, **changed)
 
     def note(self, **facts: Any) -> None:
         """Set members of the record, such as `model`. Empty values are passed over."""

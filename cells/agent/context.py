@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from cells.agent.session import Cells
+    from cells.agent.cells import Cells
 
 
 class Context(NamedTuple):

@@ -1,22 +1,26 @@
 """The one place that knows what happens at each moment of an agent's life, and what the model is told."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from cells.governor import Event, Governor, Prompt, ProviderError, Round, State, ToolResult
+from cells.agent.activity import Activity
+from cells.agent.cells import Cells
+from cells.governor import Event, Prompt, ProviderError, Round, State, ToolResult
+from cells.governor.step import TRIPPED
 from cells.home import Disabled, Home, Refusal
+from cells.home.agents import LIBRARY_CLIENT
 from cells.home.errors import explained
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
 from cells.home.text import digest
-from cells.questions import Board, Questions
+from cells.home.timeline import COMPACTION, STARTED, TRIP
+from cells.questions import Board
 
 if TYPE_CHECKING:
     from cells.agent.briefing import Briefing
-    from cells.agent.tools import Toolbox
 
 UNCAPPED = 1 << 30
 TITLE_CHARS, PROMPT_CHARS = 60, 1000
@@ -32,7 +36,8 @@ class Session:
 
     `agent` names a subagent of the session `id`. `cap` bounds one text, in bytes. `emit` is called with each
     text before it is returned, and answers count as delivered only if it does not raise. `unfed` are the
-    governor's signals that this agent cannot report. `facts` are more members for its `SessionRecord`.
+    governor's signals that this agent cannot report. The other arguments are for hooks: `identify` says
+    where the agent runs, and without `hands_over` no answer is delivered.
     """
 
     def __init__(
@@ -41,51 +46,62 @@ class Session:
         home: Home | None = None,
         *,
         folder: str | os.PathLike[str] = ".",
-        client: str = "python",
+        client: str = LIBRARY_CLIENT,
         agent: str = "",
         cap: int = UNCAPPED,
         emit: Callable[[str], object] = lambda text: None,
         unfed: tuple[str, ...] = (),
-        facts: Mapping[str, str] | None = None,
+        cells: Cells | None = None,
+        identify: Callable[[], dict[str, Any]] | None = None,
+        hands_over: bool = True,
     ):
         if not id.strip() or len(id) > 200:
             raise Refusal("a session needs an id of 1 to 200 characters")
         self.id, self.home, self.agent = id.strip(), home or Home.find(), agent
         self.record = SessionRecord(self.id)
-        self._folder, self._cap, self._emit, self._unfed = os.path.abspath(folder), cap, emit, unfed
-        self._facts = {"client": client, **_terminal(), **(facts or {})}
-        self._questions, self._governor = Questions(self.home), Governor(self.home)
-        self._toolbox: Toolbox | None = None
-        self._own_briefing: Briefing | None = None
+        self.activity = Activity(self.home, self.id, agent)
+        self._folder, self._client = os.path.abspath(folder), client
+        self._cap, self._emit, self._unfed, self._hands_over = cap, emit, unfed, hands_over
+        self._cells = cells or Cells(self.home)
+        self._identify = identify or _this_process
 
     def start(self, *, speak: bool = True) -> str:
         """The manifest, and word of the project's last capsule. Without `speak`, the first prompt has them."""
-        self._note(locate=True, state=IDLE)
+        self._note(is_starting=True, state=IDLE)
+        with self.guarded():
+            self.activity.log(STARTED, "the session started", key=f"{self.home.clock() // 2}")
         self._forget_briefing()
-        return self._say(self._capsule, self._briefing.manifest) if speak else ""
+        if not speak:
+            return ""
+        return self._say(self._capsule, lambda room: self._briefing.manifest(room))
 
     def prompt(self, text: str) -> str:
         """Waiting answers, the entries that match the prompt, and the manifest if it has changed."""
-        first = {} if self._load().title else {"title": excerpt(text, TITLE_CHARS)}
-        self._note(
-            locate=not self.record.folder,
-            state=WORKING,
-            prompt=excerpt(text, PROMPT_CHARS),
-            waiter="",
-            **first,
-        )
-        self._observe(Prompt(text))
-        parts = self._briefing.at_prompt(text)
+        title = self._load().title or excerpt(text, TITLE_CHARS)
+        self._note(state=WORKING, prompt=excerpt(text, PROMPT_CHARS), title=title)
+        with self.guarded():
+            self.activity.turn_started(text)
+        self._observe([("", Prompt(text))])
+        parts: list[Part] = []
         if not self.record.manifest and not self.agent:
-            parts.insert(0, self._capsule)
+            parts.append(self._capsule)
+        with self.guarded():
+            parts += self._briefing.at_prompt(text)
         return self._say(*parts, answers=True)
+
+    def resumed(self) -> str:
+        """A turn starts that no person asked for, such as after a background task. Gives waiting answers."""
+        self._note(state=WORKING)
+        with self.guarded():
+            self.activity.turn_started()
+        return self.answers()
 
     def round(self, *, remind: bool = True) -> str:
         """Before each model request: waiting answers, and the packet while the session is tripped.
 
         Without `remind`, a packet that a tool result has just carried is not given again.
         """
-        return self._say(self._observe(Round(), remind), answers=True)
+        return self._say(self._observe([("", Round())], remind=remind), answers=True)
 
     def tool_result(
         self,
@@ -97,27 +113,37 @@ class Session:
         stopped: bool = False,
     ) -> str:
         """Waiting answers, and the packet, once a round, while tripped. `stopped`: by the user."""
-        packet = self._observe(
-            ToolResult(tool, arguments, "" if output is None else str(output), failed, exit_code, stopped)
-        )
+        text = "" if output is None else str(output)
+        return self.tool_results([("", ToolResult(tool, arguments, text, failed, exit_code, stopped))])
+
+    def tool_results(self, results: list[tuple[str, ToolResult]], *, can_speak: bool = True) -> str:
+        """Like `tool_result`, for several calls. Each has a key, so that one which comes twice counts once.
+
+        Without `can_speak` they are only counted, and the next chance to speak has the packet.
+        """
         self._note(state=WORKING)
+        with self.guarded():
+            self.activity.working()
+            self.activity.calls_ended(results)
+        packet = self._observe(results, can_speak=can_speak)
+        if not can_speak:
+            return ""
         return self._say(packet, answers=True)
 
-    def count(self, event: ToolResult | Round) -> None:
-        """Count an event at a moment when nothing can be said to the model. The next chance has the packet."""
-        self._observe(event, can_speak=False)
-
     def provider_error(self, message: str = "", *, gave_up: bool = False) -> None:
-        self._observe(ProviderError(message))
-        if gave_up:
+        """With `gave_up`, the turn has ended in this error."""
+        self._observe([("", ProviderError(message))])
+        if gave_up and not self.agent:
             self._note(state=NEEDS_YOU)
+            with self.guarded():
+                self.activity.turn_ended(message, failed=True)
 
     def compacting(self) -> None:
         """Before a compaction. Seals a capsule only if `celldeck.seal_on_compact` says so."""
         from cells.agent.handoff import seal_at_compaction
 
         if not self.agent:
-            with self._guarded():
+            with self.guarded():
                 seal_at_compaction(self.home, self._load())
 
     def compacted(self) -> str:
@@ -127,23 +153,33 @@ class Session:
         self._note()
         self._forget_briefing()
         state, board = State(), Board()
-        with self._guarded():
-            state = self._governor.state(self.id, self.agent)
-        with self._guarded():
-            board = board if self.agent else self._questions.board(self.id)
-        return self._say(
-            lambda room: recap(self.record, state, board, room - min(room // 4, 2000)),
-            self._briefing.manifest,
-        )
+        with self.guarded():
+            self.activity.log(COMPACTION, "its context was compacted")
+        with self.guarded():
+            state = self._cells.governor.state(self.id, self.agent)
+        if not self.agent:
+            with self.guarded():
+                board = self._cells.questions.board(self.id)
 
-    def stop(self) -> str:
-        """The turn is ending. Gives answers that have come, in which case the turn should go on."""
+        def thread(room: int) -> str:
+            kept_for_manifest = min(room // 4, 2000)
+            return recap(self.record, state, board, room - kept_for_manifest)
+
+        return self._say(thread, lambda room: self._briefing.manifest(room))
+
+    def stop(self, message: str = "") -> str:
+        """The turn is ending with `message`. Gives answers that have come, in which case it should go on."""
         if self.agent:
-            with self._guarded():
-                self._governor.forget(self.id, self.agent)
+            with self.guarded():
+                self._cells.governor.forget(self.id, self.agent)
+            with self.guarded():
+                self.activity.subagent_ended()
             return ""
-        text = self.answers()
+        text = "" if self.activity.current().stop_asked else self.answers()
         self._note(state=WORKING if text else IDLE)
+        if not text:
+            with self.guarded():
+                self.activity.turn_ended(message)
         return text
 
     def answers(self) -> str:
@@ -153,37 +189,52 @@ class Session:
     def mark(self, state: str) -> None:
         """Tell the board that the session "needs you", is "idle" or is "working"."""
         self._note(state=state)
+        with self.guarded():
+            self.activity.mark(state)
+
+    def seen(self) -> None:
+        """Put the session on record, for an event that changes nothing else. Do so before using `activity`."""
+        self._note()
 
     def end(self) -> None:
         self._note(state=ENDED)
+        with self.guarded():
+            self.activity.ended()
+        with self.guarded():
+            self._cells.governor.end(self.id)
 
     def tools(self) -> list[dict[str, Any]]:
         """The tools to offer the model, each `{name, description, input_schema}`."""
-        return [tool.definition() for tool in self._tools.offered()]
+        return [tool.definition() for tool in self._cells.toolbox.offered()]
 
     async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         """Run one of `tools`. Raises a `Refusal` that tells the model how to repair the call."""
         self._note()
-        return await self._tools.call(name, arguments, self.record, subagent=bool(self.agent))
+        return await self._cells.toolbox.call(name, arguments, self.record, subagent=bool(self.agent))
 
-    @property
-    def _tools(self) -> "Toolbox":
-        from cells.agent.tools import Toolbox
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """A failure within costs only that block, and is logged."""
+        try:
+            yield
+        except Disabled:
+            pass
+        except Exception as error:  # noqa: BLE001
+            from cells.home.faults import log_fault
 
-        self._toolbox = self._toolbox or Toolbox(self.home)
-        return self._toolbox
+            log_fault(self.home, self._client, explained(error))
 
     @property
     def _briefing(self) -> "Briefing":
         from cells.agent.briefing import Briefing
 
-        if self._own_briefing is None:
-            self._own_briefing = Briefing(self.home, self.agent, self._cap)
-        self._own_briefing.record = self.record
-        return self._own_briefing
+        if self._cells.briefing is None:
+            self._cells.briefing = Briefing(self.home, self.agent, self._cap)
+        self._cells.briefing.record = self.record
+        return self._cells.briefing
 
     def _forget_briefing(self) -> None:
-        with self._guarded():
+        with self.guarded():
             self._briefing.forget()
         self._load()
 
@@ -193,77 +244,92 @@ class Session:
         return word_of_capsules(self.home, self.record)
 
     def _say(self, *parts: Part, answers: bool = False) -> str:
-        """Join the parts within the cap, the answers having first claim on it, and hand the text over."""
+        """Join the parts within the cap, and hand the text over. Answers come last, but have first claim."""
         with ExitStack() as handing_over:
             texts = []
-            with self._guarded():
-                if answers and not self.agent:
-                    texts.append(handing_over.enter_context(self._questions.deliver(self.id, self._cap)))
+            if answers and self._hands_over and not self.agent:
+                with self.guarded():
+                    delivery = self._cells.questions.deliver(self.id, self._cap)
+                    texts.append(handing_over.enter_context(delivery))
             for part in parts:
-                room = self._cap - sum(len(text.encode(errors="replace")) + 2 for text in texts if text)
-                with self._guarded():
-                    texts.append(text if len((text := part(room)).encode(errors="replace")) <= room else "")
-            if text := "\n\n".join(filter(None, reversed(texts))):
-                self._emit(text)
-            with self._guarded():
+                room = self._cap - sum(_byte_length(text) + 2 for text in texts if text)
+                with self.guarded():
+                    piece = part(room)
+                    if _byte_length(piece) <= room:
+                        texts.append(piece)
+            text = "\n\n".join(filter(None, reversed(texts)))
+            if text:
+                self._emit_or_forget(text)
+            with self.guarded():
                 handing_over.close()
-        if self._own_briefing:
-            with self._guarded():
-                self._own_briefing.delivered()
+        if self._cells.briefing:
+            with self.guarded():
+                self._cells.briefing.delivered()
         return text
 
-    def _observe(self, event: Event, remind: bool = True, can_speak: bool = True) -> Part:
-        with self._guarded():
-            verdict = self._governor.observe(
-                self.id, event, agent=self.agent, unfed=self._unfed, can_speak=can_speak
+    def _emit_or_forget(self, text: str) -> None:
+        try:
+            self._emit(text)
+        except BaseException:
+            self._cells.briefing = None  # or the next text would count this one as told
+            raise
+
+    def _observe(
+        self, events: Iterable[tuple[str, Event]], *, remind: bool = True, can_speak: bool = True
+    ) -> Part:
+        """Count the events. Gives the packet, as a part, when it is due."""
+        governor = self._cells.governor
+        with self.guarded():
+            verdict = governor.observe_all(
+                self.id, events, agent=self.agent, unfed=self._unfed, can_speak=can_speak
             )
+            if verdict.change == TRIPPED:
+                self.activity.log(TRIP, verdict.state.reason)
             if verdict.packet_due and (remind or not verdict.reminder):
-                return lambda room: self._governor.packet(verdict.state, room)
+                return lambda room: governor.packet(verdict.state, room)
         return lambda room: ""
 
     def _load(self) -> SessionRecord:
-        with self._guarded():
+        with self.guarded():
             self.record = Sessions(self.home).get(self.id)
         return self.record
 
-    def _note(self, *, locate: bool = False, **facts: str) -> None:
-        """Keep the session's record. Its project is where it last started, wherever it has wandered since."""
-        known = self._load()
-        facts = {
-            name: value
-            for name, value in facts.items()
-            if not self.agent or (name, value) == ("state", NEEDS_YOU)
-        }
-        if self.agent and known.state == NEEDS_YOU and not facts:
-            facts["state"] = WORKING
-        if locate or not known.folder or "prompt" in facts:
-            from cells.home.projects import find_project
-
-            folder = self._folder if locate or not known.folder else known.folder
-            # Should the names be unreadable, it still must not write where every project reads.
-            facts["project"] = known.project or f"unnamed-{digest(folder)[:6]}"
-            with self._guarded():
-                project = find_project(self.home, folder, claim=True)
-                facts |= {"folder": folder, "project": project.name, "branch": project.branch}
-            facts |= self._facts if folder == self._folder else {}
+    def _note(self, *, is_starting: bool = False, **facts: str) -> None:
+        """Keep the session's records. A subagent's events say nothing of its parent, but that it lives."""
+        known, trusted = self._load(), self.activity.current()
+        if self.agent:
+            facts = {}
+        # Its project is where it last started, wherever it has wandered since.
+        if is_starting or not trusted.folder:
+            facts |= self._place(self._folder, known)
+        elif "prompt" in facts or not known.folder:
+            facts |= self._place(trusted.folder, known)  # the branch may have changed
         self.record = replace(known, **facts)  # type: ignore[arg-type]
-        with self._guarded():
+        with self.guarded():
             self.record = Sessions(self.home).record(self.id, **facts)
+        with self.guarded():
+            self.activity.seen(trusted, facts, self._identify, anew=is_starting)
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except Disabled:
-            pass
-        except Exception as error:  # noqa: BLE001
-            from cells.home.faults import log_fault
+    def _place(self, folder: str, known: SessionRecord) -> dict[str, str]:
+        from cells.home.projects import find_project
 
-            log_fault(self.home, self._facts["client"], explained(error))
+        place = {"client": self._client, "folder": folder, "project": known.project}
+        with self.guarded():
+            project = find_project(self.home, folder, claim=True)
+            place |= {"project": project.name, "branch": project.branch}
+        if not place["project"]:
+            # Should the names be unreadable, it still must not write where every project reads.
+            place["project"] = f"unnamed-{digest(folder)[:6]}"
+        return place
 
 
-def _terminal() -> dict[str, str]:
-    return {
-        "pane": os.environ.get("TMUX_PANE", ""),
-        "tmux_socket": os.environ.get("TMUX", "").partition(",")[0],
-    }
+def _this_process() -> dict[str, Any]:
+    """For an agent that holds its own `Session`. It has no dialog to answer, and nothing to wake."""
+    from cells.home.processes import Process, terminal_in
+
+    process = Process.find(os.getpid())
+    return {"pid": process.pid, "started": process.started, "headless": True, **terminal_in(os.environ)}
+
+
+def _byte_length(text: str) -> int:
+    return len(text.encode(errors="replace"))

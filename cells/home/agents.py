@@ -17,7 +17,7 @@ from cells.home.errors import Refusal, storage_errors
 from cells.home.location import Home, private_root
 from cells.home.locks import PRIVATE, locked
 from cells.home.processes import Process, ancestors, exists
-from cells.home.sessions import ENDED, KEPT_FOR, is_time_to_prune
+from cells.home.sessions import ENDED, KEPT_FOR, Sessions, is_time_to_prune, shard
 
 T = TypeVar("T")
 
@@ -56,6 +56,7 @@ class AgentRecord:
 
     stop_asked: bool = False  # the operator wants this turn to end
     woken: float = 0.0  # when we last tried to wake it
+    woken_for: str = ""  # the answer for which that last worked
 
     @property
     def process(self) -> Process:
@@ -122,11 +123,16 @@ class AgentRecords:
         now = self._home.clock()
         self.record(session, state=ENDED, since=now, outcome="", subagents={}, stop_asked=False)
 
+    def lock_of(self, session: str) -> str:
+        """The lock under which the session's record changes."""
+        return _lock(self._file(self._live, session))
+
     def tidy(self) -> None:
         """End the records of agents that were killed, and delete those of a month ago."""
         for record in self.live():
             if record.pid and not exists(record.pid):
                 self.end(record.id)
+                Sessions(self._home).record(record.id, state=ENDED)
         if is_time_to_prune(self._home, self._ended.path):
             horizon = self._home.clock() - KEPT_FOR
             for folder in (self.path, self._ended.path, self._home.private("timelines")):
@@ -176,5 +182,4 @@ def _readable(folder: Folder[AgentRecord]) -> list[AgentRecord]:
 
 
 def _lock(path: Path) -> str:
-    """Sessions share 256 locks, so that they seldom wait for each other and the lock files stay few."""
-    return f"{PRIVATE}agents-{sum(os.fsencode(path.name)) % 256:02x}"
+    return f"{PRIVATE}agents-{shard(path.name)}"

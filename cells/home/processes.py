@@ -1,6 +1,7 @@
 """Other processes: whether one still runs, and which lie above this one."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -41,6 +42,14 @@ def exists(pid: int) -> bool:
     except (OSError, OverflowError):
         return False
     return True
+
+
+def terminal_in(environment: Mapping[str, str]) -> dict[str, str]:
+    """The tmux pane that a process's variables name. They may have been inherited from another pane."""
+    return {
+        "pane": environment.get("TMUX_PANE", ""),
+        "tmux_socket": environment.get("TMUX", "").partition(",")[0],
+    }
 
 
 def ancestors(pid: int) -> list[int]:

@@ -1,10 +1,13 @@
 """One small record for each agent session that has used this home."""
 
+import os
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from cells.home.disk import make_folder
 from cells.home.documents import Document, Folder, Members, file_name, revive
 from cells.home.errors import BadInput, NotFound, Refusal
 from cells.home.location import Home
@@ -28,15 +31,13 @@ class SessionRecord:
     folder: str = ""
     pane: str = ""
     tmux_socket: str = ""
-    resume: str = ""  # a shell command that opens the session again
+    resume: str = ""
     state: str = ""
     last_seen: int = 0
 
     # What its hook, which is a new process each time, must remember.
     prompt: str = ""  # the latest, masked and cut
     manifest: str = ""  # a digest of the one that it was last given
-    waiter: str = ""  # the process that will wake it
-    counted: str = ""  # ids of calls that were learned from its transcript
 
     @property
     def name(self) -> str:
@@ -70,6 +71,20 @@ class Sessions:
         records = self._folder.read().values()
         return SessionIndex({record.id: record for record in records if isinstance(record, SessionRecord)})
 
+    def latest(self, count: int) -> list[SessionRecord]:
+        """The records that were written last. The others are not read."""
+        written = []
+        with suppress(OSError), os.scandir(self.path) as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    written.append((entry.stat().st_mtime, entry.path))
+        records = []
+        for _, path in sorted(written, reverse=True)[:count]:
+            if path.endswith(".json"):
+                with suppress(Refusal):
+                    records.append(self._load(Path(path)))
+        return records
+
     def of(self, sessions: Iterable[str]) -> SessionIndex:
         """The records of just these sessions. One that cannot be read counts as unknown."""
         index = SessionIndex()
@@ -88,20 +103,20 @@ class Sessions:
         document = self._document(session)
 
         def change(members: Members) -> SessionRecord:
-            if "id" not in members:
+            if "id" not in members and is_time_to_prune(self._home, self.path):
                 self._folder.prune(now - KEPT_FOR)
             members.update(facts, id=session, last_seen=now)
             return revive(SessionRecord, members, document.path)
 
         known = self.get(session)
-        return (
-            document.edit(change)
-            if now - known.last_seen >= LAST_SEEN_STEP or _differs(known, facts)
-            else known
-        )
+        if now - known.last_seen < LAST_SEEN_STEP and not _differs(known, facts):
+            return known
+        return document.edit(change)
 
     def resolve(self, prefix: str, also: Iterable[str] = ()) -> str:
         """The one session whose id is or starts with `prefix`, among the records and `also`."""
+        if prefix and self._document(prefix).path.exists():
+            return prefix
         known = {*self.all(), *also} - {""}
         if prefix in known:
             return prefix
@@ -113,11 +128,31 @@ class Sessions:
         return matches[0]
 
     def _document(self, session: str) -> Document:
-        return Document(self._home, self.path / f"{file_name(session)}.json", "sessions")
+        name = file_name(session)
+        return Document(self._home, self.path / f"{name}.json", f"sessions-{shard(name)}", durable=False)
 
     def _load(self, path: Path) -> SessionRecord:
         members = Document(self._home, path, "sessions").load()
         return revive(SessionRecord, {**members, "id": str(members.get("id", path.stem))}, path)
+
+
+def shard(name: str) -> str:
+    """Sessions share 256 locks, so that they seldom wait for each other and the lock files stay few."""
+    return f"{zlib.crc32(name.encode()) % 256:02x}"
+
+
+def is_time_to_prune(home: Home, folder: Path) -> bool:
+    """True once a day for each folder. Pruning looks at every file, which a session's start must not."""
+    mark = home.private("pruned", folder.name)
+    today = str(int(home.clock() // 86400))
+    with suppress(OSError):
+        if mark.read_text() == today:
+            return False
+    with suppress(OSError):
+        make_folder(mark.parent)
+        mark.touch(0o600)
+        mark.write_text(today)
+    return True
 
 
 def _differs(record: SessionRecord, facts: Mapping[str, str]) -> bool:

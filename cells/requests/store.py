@@ -57,12 +57,12 @@ class Requests:
             return False
         return True
 
-    def sweep(self, live_sessions: set[str]) -> None:
+    def sweep(self, ended_sessions: set[str]) -> None:
         """Delete what killed holders and ended agents left behind."""
         for request in self._folder.read().values():
             if not isinstance(request, Request):
                 continue
-            if request.session not in live_sessions or (request.holder and not exists(request.holder)):
+            if request.session in ended_sessions or (request.holder and not exists(request.holder)):
                 self.close(request)
                 with suppress(OSError):
                     socket_of(self._home, request).unlink()

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from cells.agent.clients.client import Client
 from cells.agent.context import Context, NeedsOwnProcess
-from cells.agent.session import Cells, Session
+from cells.agent.cells import Cells
+from cells.agent.session import Session
 from cells.agent.tool_names import SESSION_ARGUMENT, SUBAGENT_ARGUMENT, TOOL_NAMES
 from cells.home import BadInput, Home
 from cells.home.jsontext import dump_json
@@ -69,18 +70,18 @@ class Event:
 
     def whereabouts(self, pid: int = 0) -> dict[str, Any]:
         """The agent's process (`pid`, or else the one that ran the hook), terminal and transcript."""
-        from cells.home.processes import Process, above_shells
+        from cells.home.processes import Process, above_shells, terminal_in
 
         process = Process.find(pid or above_shells(self.context.parent))
-        environment, transcript = self.context.environment, self.text("transcript_path")
+        transcript = self.text("transcript_path")
         notes_folder = ""
         if transcript and self.client.notes_folder:
             notes_folder = os.path.join(os.path.dirname(transcript), self.client.notes_folder)
         return {
             "pid": process.pid,
             "started": process.started,
-            "pane": environment.get("TMUX_PANE", ""),
-            "tmux_socket": environment.get("TMUX", "").partition(",")[0],
+            "headless": False,
+            **terminal_in(self.context.environment),
             "transcript": transcript,
             "notes": self.client.notes,
             "notes_folder": notes_folder,
@@ -134,6 +135,7 @@ class Event:
         def is_wanted(listed: "Request") -> bool:
             return self.context.is_awaited() and still_asked(listed)
 
+        session.seen()
         seconds = HIDDEN_DIALOG_SECONDS if hides_dialog else None
         hold_request(session.activity, request, pass_on, is_wanted, seconds)
 
@@ -165,6 +167,7 @@ def handle_common(event: Event, session: Session) -> None:
         case "PreCompact":
             session.compacting()
         case "SubagentStart" if session.agent:
+            session.seen()
             session.activity.subagent_started(event.text("agent_type"))
         case "SubagentStop" if session.agent:
             session.stop()

@@ -14,6 +14,7 @@ class Sight(NamedTuple):
     state: str = ""  # WORKING, IDLE, NEEDS_YOU or ENDED; "" when the client does not tell
     closed: tuple[str, ...] = ()  # ids of listed requests that it no longer waits on
     waits_for: str = ""  # with NEEDS_YOU: what for, in case no request is listed
+    since: float = 0.0  # and since when
 
 
 class Progress(NamedTuple):

@@ -1,0 +1,145 @@
+"""The true state of each live agent: its record, checked against its process and what its client shows."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from cells.agent.clients import CLIENTS, client_named
+from cells.agent.clients.reach import Progress, Reach, Sight
+from cells.home import Home, Refusal
+from cells.home.agents import AgentRecord, AgentRecords
+from cells.home.errors import explained
+from cells.home.locks import locked
+from cells.home.processes import Process, exists
+from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, Sessions
+from cells.requests import QUESTION, Request, Requests
+
+# A process that exists may be a zombie, or another with the same id. Finding that out costs more.
+PROCESS_CHECKED_FOR = 0.9
+UNLISTED = "its client does not tell us what it asks"
+
+
+class Seen(NamedTuple):
+    record: AgentRecord
+    requests: tuple[Request, ...]  # oldest first
+
+
+class Lookout:
+    """What it finds out is also written back, so that every process sees the same. A read-only one only looks."""
+
+    def __init__(self, home: Home):
+        self.home = home
+        self.records = AgentRecords(home)
+        self.requests = Requests(home)
+        self._reaches: dict[str, Reach] = {}
+        self._running: dict[Process, float] = {}
+
+    @property
+    def sources(self) -> list[Path]:
+        return [self.records.path, self.requests.path]
+
+    def look(self, sessions: Collection[str] | None = None) -> list[Seen]:
+        """Every live agent, or those of `sessions` that live."""
+        if sessions is not None and not sessions:
+            return []
+        requests = self.requests.all()  # first: a request's agent is on record before it is listed
+        records = self.records.live()
+        found = []
+        for record in records:
+            if sessions is None or record.id in sessions:
+                own = [request for request in requests if request.session == record.id]
+                found.append(self._checked(record, own))
+        if sessions is None and not self.home.read_only:
+            self.requests.sweep({request.session for request in requests} - {record.id for record in records})
+        return [seen for seen in found if seen.record.state != ENDED]
+
+    def reach(self, record: AgentRecord) -> Reach:
+        if record.client not in self._reaches:
+            is_known = record.client in CLIENTS
+            reach = client_named(record.client).reach(self.home) if is_known else Reach(self.home)
+            self._reaches[record.client] = reach
+        return self._reaches[record.client]
+
+    def progress(self, record: AgentRecord, subagent: str = "") -> Progress:
+        """Transcripts' formats are not stable, so any failure to read one costs only this."""
+        with suppress(Exception):
+            return self.reach(record).progress(record, subagent)
+        return Progress()
+
+    def _checked(self, record: AgentRecord, requests: list[Request]) -> Seen:
+        if record.pid and not self._is_running(record.process):
+            sight = Sight(ENDED)
+        else:
+            sight = self._sight(record, requests)
+        closed = [request for request in requests if request.id in sight.closed]
+        still_open = tuple(request for request in requests if request not in closed)
+        state = record.state
+        if sight.state in (WORKING, IDLE, ENDED):
+            state = sight.state
+        if closed or state != record.state:
+            with suppress(Refusal):
+                self._correct(record, state, closed)
+        if state != record.state:
+            record = replace(record, state=state, since=self.home.clock(), outcome="")
+        if sight.state == NEEDS_YOU and not still_open:
+            still_open = (_unlisted(record, sight),)
+        return Seen(record, still_open)
+
+    def _sight(self, record: AgentRecord, requests: list[Request]) -> Sight:
+        try:
+            return self.reach(record).look(record, requests)
+        except Refusal:
+            return Sight()
+        except Exception as error:  # noqa: BLE001
+            from cells.home.faults import log_fault
+
+            log_fault(self.home, record.client, explained(error))
+            return Sight()
+
+    def _correct(self, record: AgentRecord, state: str, closed: list[Request]) -> None:
+        """Write what was seen, unless an event has told something newer meanwhile."""
+        from cells.agent.activity import Activity
+
+        activity = Activity(self.home, record.id)
+        with locked(self.home, self.records.lock_of(record.id)):
+            for request in closed:
+                activity.answered_elsewhere(request)
+            if state == record.state or activity.current().since != record.since:
+                return
+            if state == WORKING:
+                activity.working()
+            elif state == IDLE:
+                activity.interrupted()
+            else:
+                activity.ended("its process has gone")
+        Sessions(self.home).record(record.id, state=state)
+        if state == ENDED:
+            from cells.governor import Governor
+
+            Governor(self.home).end(record.id)
+
+    def _is_running(self, process: Process) -> bool:
+        now = self.home.clock()
+        if not exists(process.pid):
+            return False
+        if abs(now - self._running.get(process, 0.0)) < PROCESS_CHECKED_FOR:
+            return True
+        self._running = {known: at for known, at in self._running.items() if now - at < 60}
+        if not process.is_running():
+            return False
+        self._running[process] = now
+        return True
+
+
+def _unlisted(record: AgentRecord, sight: Sight) -> Request:
+    """Stands for a dialog that no event told us of."""
+    return Request(
+        QUESTION,
+        sight.waits_for or "A dialog in its terminal",
+        why_not=UNLISTED,
+        id=f"d{record.id[:7]}",
+        session=record.id,
+        created=sight.since or record.since,
+    )

@@ -1,0 +1,298 @@
+"""The agents as the operator sees them, and what the operator can do to one."""
+
+import shlex
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from cells.agent.clients import CLIENTS, client_named
+from cells.agent.clients.client import STOPS, WAKES
+from cells.agent.clients.reach import Progress
+from cells.agent.lookout import Lookout, Seen
+from cells.home import BadInput, Conflict, Home, NotFound, Refusal
+from cells.home.agents import FAILED, AgentRecord, AgentRecords, require_operator
+from cells.home.disk import stamp
+from cells.home.documents import Members
+from cells.home.masking import excerpt
+from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, SILENT, SILENT_AFTER, WORKING, SessionRecord, Sessions
+from cells.home.timeline import DECIDED, PROMPT, Moment, Timeline
+from cells.requests import Request
+
+if TYPE_CHECKING:
+    from cells.questions import Questions
+
+# A session that has only a record in the home, such as one on another machine, is listed for this long.
+UNCONFIRMED_FOR = 86400
+UNCONFIRMED_READ, UNCONFIRMED_EVERY = 200, 3.0
+WAKE_AGAIN_AFTER = 2.0
+MOMENTS_SHOWN = 200
+
+
+class Subagent(NamedTuple):
+    id: str
+    kind: str
+    state: str  # WORKING or NEEDS_YOU
+    since: float
+    progress: Progress
+
+
+class Agent(NamedTuple):
+    record: AgentRecord  # its id, client, project, branch, folder, title, prompt, outcome, to-do list
+    state: str  # NEEDS_YOU, WORKING, IDLE, SILENT or ENDED
+    since: float
+    requests: tuple[Request, ...] = ()
+    progress: Progress = Progress()
+    subagents: tuple[Subagent, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def place(self) -> str:
+        return place_of(self.record.project or self.id[:12], self.record.branch)
+
+    @property
+    def model(self) -> str:
+        return self.progress.model or self.record.model
+
+    @property
+    def message(self) -> str:
+        """The last that it said."""
+        if self.record.outcome:
+            return self.record.message or self.progress.message
+        return self.progress.message or self.record.message
+
+    @property
+    def context_share(self) -> float | None:
+        """How full its context is, from 0 to 1, where its client tells."""
+        size = self.progress.context_size or self.record.context_size
+        if not (size and self.progress.tokens):
+            return None
+        return min(self.progress.tokens / size, 1.0)
+
+    def can(self, ability: str) -> bool:
+        """Whether its client declares the ability, such as `WAKES` or `STOPS`."""
+        client = self.record.client
+        return self.state != ENDED and client in CLIENTS and ability in client_named(client).can
+
+
+class Detail(NamedTuple):
+    agent: Agent
+    timeline: list[Moment]  # latest first
+
+    @property
+    def prompt(self) -> str:
+        return self.agent.record.prompt
+
+    @property
+    def message(self) -> str:
+        return self.agent.message
+
+
+def place_of(project: str, branch: str) -> str:
+    """ "shop/fix-login", or just "shop" on the main branch."""
+    if branch in ("", "main", "master"):
+        return project
+    return f"{project}/{branch}"
+
+
+class Agents:
+    """Keep this object: it reads again only what has changed. An open console asks it a few times a second."""
+
+    def __init__(self, home: Home, lookout: Lookout | None = None):
+        self.home = home
+        self.lookout = lookout or Lookout(home)
+        self._records: AgentRecords = self.lookout.records
+        self._sessions = Sessions(home)
+        self._own_questions: Questions | None = None
+        self._recent: tuple[object, float, list[SessionRecord]] = (None, 0.0, [])
+
+    @property
+    def sources(self) -> list[Path]:
+        """What to watch. Esc, a kill and a running tool change none of these, so also ask twice a second."""
+        return self.lookout.sources
+
+    def live(self) -> list[Agent]:
+        """Those that need the operator first, then the working ones, then the idle ones."""
+        agents = [self._agent(seen) for seen in self.lookout.look()]
+        known = {agent.id for agent in agents}
+        agents += [agent for agent in self._unconfirmed() if agent.id not in known]
+        return sorted(agents, key=_urgency)
+
+    def ended(self) -> list[Agent]:
+        """All that `live` leaves out, latest first. This reads every record, so ask only when they are wanted."""
+        live = {agent.id for agent in self.live()}
+        found = {record.id: self._of_session(record) for record in self._sessions.all().values()}
+        found |= {record.id: Agent(record, ENDED, record.since) for record in self._records.ended()}
+        return sorted((agent for agent in found.values() if agent.id not in live), key=lambda agent: -agent.since)
+
+    def get(self, session: str) -> Agent:
+        """By its id, or by the start of one."""
+        record = self._records.get(session)
+        if not record.state:
+            session = self._sessions.resolve(session, also=[record.id for record in self._records.live()])
+        for seen in self.lookout.look([session]):
+            return self._agent(seen)
+        record = self._records.get(session)
+        if record.state:
+            return Agent(record, ENDED, record.since)
+        return self._of_session(self._sessions.get(session))
+
+    def detail(self, session: str) -> Detail:
+        agent = self.get(session)
+        return Detail(agent, Timeline(self.home, agent.id).latest(MOMENTS_SHOWN))
+
+    def send(self, session: str, text: str) -> str:
+        """Give the agent the operator's words, and wake it if it is idle. Gives a sentence on how that went."""
+        require_operator(self.home)
+        agent = self.get(session)
+        if not self._questions.settings.deliver_in_round:
+            raise Refusal("messages go as notes: celldeck config set deferred-questions.deliver_in_round true")
+        self._questions.note(agent.id, text)
+        self._questions.settle()
+        Timeline(self.home, agent.id).add(PROMPT, excerpt(text, 160))
+        if agent.state == ENDED:
+            return f"{agent.place} has ended: it gets the message if it is resumed."
+        if agent.record.outcome:
+            self._records.record(agent.id, outcome="")
+        if agent.record.state != IDLE or agent.requests:
+            return f"{agent.place} gets the message at its next step."
+        why_not = self._wake(agent.record, at_once=True)
+        if why_not:
+            return f"{agent.place} gets the message at its next prompt: {why_not}."
+        return f"Sent to {agent.place}."
+
+    def wake_waiting(self, sessions: Iterable[str] | None = None) -> None:
+        """Wake each idle agent, or each of `sessions`, that an answer or a note waits for. Never refuses."""
+        if self.home.read_only:
+            return
+        with suppress(Refusal):
+            if sessions is None:
+                sessions = [record.id for record in self._records.live()]
+            awaited = [session for session in sessions if self._questions.due(session)]
+            for seen in self.lookout.look(awaited):
+                if seen.record.state == IDLE and not seen.requests:
+                    self._wake(seen.record)
+
+    def stop(self, session: str) -> str:
+        """End the agent's turn, as far as its client allows. Gives a sentence that says what will happen."""
+        self.home.require_writable()
+        require_operator(self.home)
+        agent = self.get(session)
+        if not agent.requests and not agent.subagents and agent.record.state in (IDLE, ENDED):
+            raise Conflict(f"{agent.place} has no turn to stop")
+        if not agent.can(STOPS):
+            raise BadInput(f"{agent.place} cannot be stopped from here: its client gives us no way")
+        words = self.lookout.reach(agent.record).stop(agent.record, list(agent.requests))
+        Timeline(self.home, agent.id).add(DECIDED, "you stopped its turn")
+        return words
+
+    def visit(self, session: str, own_tmux_socket: str) -> str | None:
+        """Go to its pane, if that is in the caller's tmux. Failing that, gives the command that leads to it."""
+        agent = self.get(session)
+        record = agent.record
+        terminal = None
+        if agent.state != ENDED:
+            terminal = self.lookout.reach(record).terminal(record)
+        if terminal and terminal.socket == own_tmux_socket:
+            terminal.visit()
+            return None
+        if terminal:
+            return shlex.join(["tmux", "-S", terminal.socket, "attach", "-t", terminal.pane])
+        trusted = self._records.get(agent.id)
+        if trusted.client not in CLIENTS or not client_named(trusted.client).resume:
+            raise NotFound(f"no terminal and no resume command are on record for {agent.place}")
+        return f"cd {shlex.quote(trusted.folder)} && {client_named(trusted.client).resume} {shlex.quote(agent.id)}"
+
+    def _wake(self, record: AgentRecord, *, at_once: bool = False) -> str:
+        """Wake it, unless some process has for the same answer. Gives the reason if it cannot be woken."""
+        if record.headless or record.client not in CLIENTS or WAKES not in client_named(record.client).can:
+            return "it cannot be woken"
+        due = self._questions.due(record.id)
+        if not due:
+            return ""
+        latest, now = f"{due[-1].fingerprint} {due[-1].answered_at}", self.home.clock()
+
+        def claim(members: Members) -> bool:
+            is_too_soon = abs(now - members.get("woken", 0)) < WAKE_AGAIN_AFTER and not at_once
+            if members.get("woken_for") == latest or is_too_soon:
+                return False
+            members.update(woken=now, woken_for=latest)
+            return True
+
+        if not self._records.edit(record.id, claim):
+            return ""
+        try:
+            self.lookout.reach(record).wake(record)
+        except Refusal as refusal:
+            self._records.record(record.id, woken_for="")
+            return str(refusal)
+        return ""
+
+    def _agent(self, seen: Seen) -> Agent:
+        record, requests = seen
+        state, since = record.state, record.since
+        if requests:
+            state, since = NEEDS_YOU, requests[0].created
+        elif record.outcome == FAILED:
+            state = NEEDS_YOU
+        elif state == WORKING and record.headless and self._is_silent(record):
+            state = SILENT
+        progress = self.lookout.progress(record)
+        if record.state != WORKING:
+            progress = progress._replace(tool="", tool_since=0.0)
+        subagents = tuple(self._subagent(seen, name) for name in record.subagents)
+        return Agent(record, state, since, requests, progress, subagents)
+
+    def _subagent(self, seen: Seen, name: str) -> Subagent:
+        kind, since = seen.record.subagents[name]
+        is_asking = any(request.agent == name for request in seen.requests)
+        state = NEEDS_YOU if is_asking else WORKING
+        return Subagent(name, kind, state, since, self.lookout.progress(seen.record, name))
+
+    def _is_silent(self, record: AgentRecord) -> bool:
+        return self.home.clock() - self._sessions.of([record.id])[record.id].last_seen > SILENT_AFTER
+
+    def _unconfirmed(self) -> list[Agent]:
+        """Recent sessions that only the home tells of. Looking at every file's time is slow, so it is rationed."""
+        now, current = self.home.clock(), stamp(self._sessions.path)
+        known, read_at, records = self._recent
+        if current != known and abs(now - read_at) >= UNCONFIRMED_EVERY:
+            latest = self._sessions.latest(UNCONFIRMED_READ)
+            records = [record for record in latest if record.state != ENDED]
+            records = [record for record in records if not self._records.get(record.id).state]
+            self._recent = (current, now, records)
+        return [self._of_session(record) for record in records if now - record.last_seen < UNCONFIRMED_FOR]
+
+    def _of_session(self, session: SessionRecord) -> Agent:
+        """Only words are taken from the home: no process, terminal or transcript."""
+        record = AgentRecord(
+            session.id,
+            client=session.client,
+            project=session.project,
+            branch=session.branch,
+            folder=session.folder,
+            title=session.title,
+            headless=True,
+            state=session.state,
+            since=session.last_seen,
+            prompt=session.prompt,
+        )
+        return Agent(record, session.activity(self.home.clock()) or IDLE, session.last_seen)
+
+    @property
+    def _questions(self) -> "Questions":
+        from cells.questions import Questions
+
+        self._own_questions = self._own_questions or Questions(self.home)
+        return self._own_questions
+
+
+def _urgency(agent: Agent) -> tuple[int, float, str]:
+    """Within a group the order is by when the process started, so that a row does not move at each step."""
+    if agent.state == NEEDS_YOU:
+        return 0, agent.since, agent.id
+    groups = {WORKING: 1, IDLE: 2}
+    return groups.get(agent.state, 3), agent.record.started, agent.id
