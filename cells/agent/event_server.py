@@ -11,11 +11,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from cells.agent import relay
+from cells.agent.cells import Cells
 from cells.agent.context import Context, NeedsOwnProcess
 from cells.agent.events import LOCK_WAIT, log_hook_fault, serve_event
 from cells.agent.hook import read_options
 from cells.agent.roster import Agents
-from cells.agent.cells import Cells
 from cells.home import Home, Refusal
 from cells.home.disk import stamp
 from cells.home.sockets import connect_to, listen_at

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.reach import Progress, Reach, Sight

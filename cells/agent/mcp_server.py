@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import os
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from cells import delx, fleet, governor, nachos, questions
+from cells.agent.event_server import EventServer
 from cells.agent.mcp_reply import SCOPE_KEY
 from cells.agent.session import Session
 from cells.agent.tool_names import SERVER, SESSION_ARGUMENT, SUBAGENT_ARGUMENT
@@ -83,8 +84,11 @@ class CelldeckServer:
 
     async def serve_stdio(self) -> None:
         try:
-            async with stdio_server() as (reader, writer):
-                await self.server.run(reader, writer, self.server.create_initialization_options())
+            with ExitStack() as serving:
+                if self._hooked and not self._home.read_only:
+                    serving.enter_context(EventServer(self._home, os.getppid()).running())
+                async with stdio_server() as (reader, writer):
+                    await self.server.run(reader, writer, self.server.create_initialization_options())
         finally:
             if self._own_session_used:
                 Session(self._own_session, self._home, client="mcp").end()  # nothing can use that id again
@@ -163,7 +167,7 @@ class CelldeckServer:
             project = one_line(_header(context, PROJECT_HEADER), 100)
             return Sessions(self._home).record(session.id, client="mcp", project=project, state=WORKING)
         known = Sessions(self._home).of([session.id])[session.id]
-        if bound and known.folder:
+        if (bound or self._hooked) and known.folder:
             return known
         session.mark(WORKING)
         return session.record

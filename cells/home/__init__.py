@@ -41,6 +41,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from cells.home.agents import require_operator as require_operator
     from cells.home.disk import MEGABYTE as MEGABYTE
     from cells.home.disk import decode as decode
     from cells.home.disk import make_folder as make_folder
@@ -89,6 +90,7 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
+            "agents": "require_operator",
             "disk": "MEGABYTE decode make_folder read_bytes stamp",
             "documents": "Document Folder revive private_document",
             "faults": "Fault fault_log log_fault recent_faults",

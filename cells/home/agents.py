@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cells.home.disk import make_folder
 from cells.home.documents import Document, Folder, Members, file_name, revive
 from cells.home.errors import Refusal, storage_errors
+from cells.home.folders import make_folder
 from cells.home.location import Home, private_root
 from cells.home.locks import PRIVATE, locked
 from cells.home.processes import Process, ancestors, exists

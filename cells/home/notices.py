@@ -3,10 +3,10 @@
 import os
 from dataclasses import dataclass
 
-from cells.home.disk import make_folder
 from cells.home.documents import Folder
 from cells.home.errors import Refusal
 from cells.home.faults import log_fault
+from cells.home.folders import open_file
 from cells.home.location import Home
 from cells.home.settings import Settings, load_settings, setting
 from cells.home.text import digest, harmless, one_line
@@ -19,7 +19,7 @@ class NoticeSettings(Settings):
     alerts: bool = setting(True, "Ring the bell, raise a desktop notice and set the window title.")
     notify_command: list[str] = setting(
         [],
-        "Run at each new question and trip, with no shell. The message is on its standard input, "
+        "Run at each blocked agent, new question and trip, with no shell. The message is on its standard input, "
         'and replaces an argument that is exactly "{message}".',
         must='be a list of arguments, such as ["notify-send", "{message}"]',
     )
@@ -37,12 +37,11 @@ def announce(home: Home, event: str, message: str) -> None:
 
 def _claim(home: Home, event: str) -> bool:
     folder = home.own("announced")
-    make_folder(folder)
     try:
-        (folder / digest(event)).touch(0o600, exist_ok=False)
+        os.close(open_file(folder / digest(event), os.O_WRONLY | os.O_CREAT | os.O_EXCL, home))
     except FileExistsError:
         return False
-    Folder(folder, "", str).prune(home.clock() - REMEMBERED_FOR)
+    Folder(folder, "", str, home=home).prune(home.clock() - REMEMBERED_FOR)
     return True
 
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from cells.home.disk import make_folder
 from cells.home.documents import Document, Folder, Members, file_name, revive
 from cells.home.errors import BadInput, NotFound, Refusal
+from cells.home.folders import make_folder
 from cells.home.location import Home
 
 WORKING, NEEDS_YOU, IDLE, ENDED, SILENT = "working", "needs you", "idle", "ended", "silent"
@@ -64,7 +64,7 @@ class Sessions:
     def __init__(self, home: Home):
         self._home = home
         self.path = home.own("sessions")
-        self._folder = Folder(self.path, ".json", self._load)
+        self._folder = Folder(self.path, ".json", self._load, home=home)
 
     def all(self) -> SessionIndex:
         """Every readable record. Keep this object to read only the changed files next time."""

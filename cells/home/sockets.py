@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from cells.home.disk import make_folder
+from cells.home.folders import make_folder
 
 PATH_LIMIT = 100  # macOS takes 104 bytes, and Linux 108
 BACKLOG = 128

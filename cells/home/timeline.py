@@ -6,9 +6,9 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from cells.home.disk import make_folder
 from cells.home.documents import file_name
 from cells.home.errors import Refusal, storage_errors
+from cells.home.folders import make_folder
 from cells.home.jsontext import dump_json
 from cells.home.location import Home
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cells.home.disk import make_folder
 from cells.home.errors import storage_errors
+from cells.home.folders import make_folder
 from cells.home.location import Home
 from cells.home.locks import PRIVATE, locked
 

@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from cells.home.disk import make_folder, read_bytes
+from cells.home.disk import read_bytes
 from cells.home.documents import Folder, file_name
 from cells.home.errors import DamagedFile, storage_errors
+from cells.home.folders import make_folder
 from cells.home.jsontext import dump_json, parse_json
 from cells.home.location import Home
 from cells.home.processes import exists

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from cells.agent.cells import Cells
 from cells.agent.clients.client import Client
 from cells.agent.context import Context, NeedsOwnProcess
-from cells.agent.cells import Cells
 from cells.agent.session import Session
 from cells.agent.tool_names import SESSION_ARGUMENT, SUBAGENT_ARGUMENT, TOOL_NAMES
 from cells.home import BadInput, Home

@@ -1,11 +1,17 @@
 """Reaching a running agent from outside: looking at it, answering it, waking it and stopping it."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
-from cells.agent.terminals import Terminal
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecord
+from cells.home.disk import Stamp, stamp
 from cells.requests import Decision, Request
+
+if TYPE_CHECKING:
+    from cells.agent.terminals import Terminal
+
+TRANSCRIPTS_KEPT = 200
 
 
 class Sight(NamedTuple):
@@ -36,6 +42,7 @@ class Reach:
 
     def __init__(self, home: Home):
         self.home = home
+        self._read: dict[str, tuple[Stamp, Progress]] = {}
 
     def look(self, agent: AgentRecord, requests: list[Request]) -> Sight:
         """Never give a state that may be older than `agent.since`: the record is corrected by it."""
@@ -56,6 +63,18 @@ class Reach:
         """End the running turn. Gives a sentence that says what will happen."""
         raise Refusal("its client gives us no way to stop a turn: press Esc in its terminal")
 
-    def terminal(self, agent: AgentRecord) -> Terminal | None:
+    def read_once(self, path: str, read: Callable[[str], Progress]) -> Progress:
+        """For `progress`: what `read` gives for a transcript, which is read again only when it has changed."""
+        now = stamp(path)
+        known = self._read.get(path)
+        if known is None or known[0] != now:
+            if len(self._read) > TRANSCRIPTS_KEPT:
+                self._read.clear()
+            known = self._read[path] = (now, read(path))
+        return known[1]
+
+    def terminal(self, agent: AgentRecord) -> "Terminal | None":
         """The tmux pane that the agent's own process holds, if there is one."""
+        from cells.agent.terminals import Terminal
+
         return Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane)

@@ -1,55 +1,91 @@
-"""Claude Code."""
+"""Claude Code's hook events."""
 
+import functools
+import re
 from typing import Any
 
-from cells.agent.clients.call import Call, as_text, handle_common
-from cells.agent.clients.claude import PREFIX
+from cells.agent.clients.claude import CLIENT, PREFIX, host
+from cells.agent.clients.claude.results import results_of
+from cells.agent.clients.event import Event, handle_common
+from cells.agent.clients.transcripts import as_object, objects_in, text_of
+from cells.agent.context import Context
 from cells.agent.session import Session
-from cells.governor import ToolResult
-from cells.governor.claude_output import claude_result, text_of
-from cells.home.sessions import IDLE, NEEDS_YOU
+from cells.home import Home
 
-RESUME = "claude --resume"
-NOTIFICATIONS = {"permission_prompt": NEEDS_YOU, "elicitation_dialog": NEEDS_YOU, "idle_prompt": IDLE}
+# Claude Code submits these as prompts, though no person typed them.
+UNTYPED = ("<task-notification>", "<system-reminder>", "<teammate-message", "<channel ", "<local-command-")
+STOPPED = {"continue": False, "stopReason": "Stopped by the operator, in celldeck"}
 
 
-def handle(call: Call) -> None:
-    session = call.session("claude", RESUME)
-    match call.name:
-        case "PreToolUse":
-            if arguments := call.bound_arguments(PREFIX):
-                call.reply(updatedInput=arguments)
-        case "PostToolUse":
-            session.tool_result(*_success(call, call.event.get("tool_response")))
-        case "PostToolUseFailure":
-            stopped = bool(call.event.get("is_interrupt"))
-            session.tool_result(
-                *claude_result(
-                    call.tool, call.arguments, call.text("error"), failed=True, interrupted=stopped
-                )
-            )
+def handle(home: Home, members: dict[str, Any], context: Context) -> None:
+    if host.is_another_program(members, context):
+        return
+    event = Event(home, CLIENT, members, context)
+    if event.name == "PreToolUse":
+        arguments = event.bound_arguments(PREFIX)
+        if arguments:
+            event.reply(updatedInput=arguments)
+        return
+    if event.name == "PermissionRequest":
+        event.require_own_process()
+    emit = event.keep_going if event.name == "Stop" else event.add_context
+    session = event.session(emit, functools.partial(host.whereabouts, event))
+    _handle_in_session(event, session)
+    if event.name != "SessionEnd" and not session.agent:
+        size = as_object(members.get("context_window")).get("context_window_size")
+        session.activity.note(model=event.text("model"), context_size=size if type(size) is int else 0)
+
+
+def _handle_in_session(event: Event, session: Session) -> None:
+    match event.name:
+        case "UserPromptSubmit":
+            prompt = event.text("prompt")
+            event.prompted(session, prompt, typed=not prompt.lstrip().startswith(UNTYPED))
         case "PostToolBatch":
-            _end_round(session, call.event.get("tool_calls") or ())
+            _end_round(event, session)
+        case "PostToolUse" | "PostToolUseFailure":
+            session.answers()  # the call is counted with its round
+        case "PermissionRequest":
+            from cells.agent.clients.claude.dialogs import hold_dialog
+
+            hold_dialog(event, session)
         case "StopFailure":
-            session.provider_error(call.text("error"), gave_up=True)
-        case "Notification" if state := NOTIFICATIONS.get(call.text("notification_type")):
-            session.mark(state)
+            words = event.text("last_assistant_message") or event.text("error")
+            session.provider_error(words, gave_up=True)
         case _:
-            handle_common(call, session)
+            handle_common(event, session)
 
 
-def _success(call: Call, response: Any) -> ToolResult:
-    if isinstance(response, dict) and "stdout" in response:
-        output = f"{response['stdout']}{response.get('stderr', '')}{response.get('backgroundTaskId', '')}"
-        return ToolResult(call.tool, call.arguments, output, stopped=bool(response.get("interrupted")))
-    return ToolResult(call.tool, call.arguments, as_text(response))
+def _end_round(event: Event, session: Session) -> None:
+    must_stop = session.activity.current().stop_asked
+    session.tool_results(results_of(event.members), can_speak=not must_stop)
+    if must_stop:
+        event.write(STOPPED)
+    with session.guarded():
+        session.activity.close_requests()
+        for call in objects_in(event.members.get("tool_calls")):
+            _follow_todos(session, call)
+        if must_stop and session.agent:
+            session.activity.subagent_ended()
+        elif must_stop:
+            session.activity.interrupted("the turn was stopped")  # no Stop follows
 
 
-def _end_round(session: Session, calls: Any) -> None:
-    # An unknown tool, wrong arguments and an edit that does not apply fire no hook of their own.
-    for made in calls:
-        if (text := text_of(made.get("tool_response"))).startswith("<tool_use_error>"):
-            session.count(
-                claude_result(str(made.get("tool_name")), made.get("tool_input"), text, failed=True)
-            )
-    session.round(remind=False)
+def _follow_todos(session: Session, call: dict[str, Any]) -> None:
+    tool, arguments = call.get("tool_name"), as_object(call.get("tool_input"))
+    if tool == "TodoWrite":
+        listed = enumerate(objects_in(arguments.get("todos")))
+        todos = {str(number): (str(todo.get("status")), str(todo.get("content"))) for number, todo in listed}
+    elif tool in ("TaskCreate", "TaskUpdate"):
+        todos = {name: (status, words) for name, (status, words) in session.activity.current().todos.items()}
+        created = re.match(r"Task #(\w+) created", text_of(call.get("tool_response")))
+        name = created[1] if created else str(arguments.get("taskId"))
+        if not created and name not in todos:
+            return
+        status, words = todos.get(name, ("pending", ""))
+        todos[name] = (str(arguments.get("status") or status), str(arguments.get("subject") or words))
+        if arguments.get("status") == "deleted":
+            del todos[name]
+    else:
+        return
+    session.activity.set_todos(todos)

@@ -11,10 +11,7 @@ from cells.agent.tool_names import SERVER
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
-    "PostToolUse",
-    "PostToolUseFailure",
     "PostToolBatch",
-    "Notification",
     "PreCompact",
     "SubagentStart",
     "SubagentStop",

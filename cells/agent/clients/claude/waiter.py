@@ -1,43 +1,89 @@
-"""Waking an idle Claude Code with an answer: a hook that it runs in the background at each stop."""
+"""Waking an idle Claude Code with an answer: a hook that it runs in the background.
 
-import gc
-import os
-import select
-import sys
+One waiter lives for a session, through its turns, because a turn that is interrupted ends with no event at
+which another could start. It ends when it has woken the session, and with the session or its process.
+"""
 
-from cells.agent.clients.call import Call
-from cells.agent.clients.claude.events import RESUME
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from cells.agent.clients.claude import CLIENT, host
+from cells.agent.clients.claude.status import StatusFile
+from cells.agent.clients.event import Event
+from cells.agent.context import Context
+from cells.agent.session import Session
+from cells.home import Busy, Home, Refusal
 from cells.home.disk import stamp
-from cells.home.sessions import ENDED, IDLE, WORKING, Sessions
+from cells.home.folders import make_private_folder
+from cells.home.locks import PRIVATE, locked
+from cells.home.processes import exists
+from cells.home.sessions import ENDED, IDLE, WORKING
 from cells.questions import Questions
 
-WAKE = 2
-POLL_MS = 500
+LOOK_EVERY = 0.1
+CHECK_EVERY = 0.5
+# After /clear, the old session's waiter needs this long to see that it has ended.
+HANDOVER_SECONDS = 1.5
 
 
-def wait_to_wake(call: Call) -> int:
-    """Waits for an answer, the next prompt or stop, or Claude Code's end, whichever comes first."""
-    if os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
-        return 0  # headless: nobody is left to wake
-    session = call.session("claude", RESUME, emit=_write)
-    sessions, ledger = Sessions(call.home), Questions(call.home).path
-    me, parent, seen = str(os.getpid()), os.getppid(), None
-    sessions.record(session.id, waiter=me)
-    gc.enable()
-    hangup = select.poll()
-    hangup.register(sys.stderr, select.POLLHUP)
-    while not hangup.poll(POLL_MS) and os.getppid() == parent:
-        record = sessions.get(session.id)
-        if record.waiter != me or record.state == ENDED:
-            break
-        if record.state == IDLE and (now := stamp(ledger)) != seen:
-            seen = now
-            if session.answers():
-                session.mark(WORKING)
-                return WAKE
-    return 0
+def handle(home: Home, members: dict[str, Any], context: Context) -> bool:
+    """True when an answer has been written, with which the session is to be woken."""
+    if host.is_another_program(members, context):
+        return False
+    event = Event(home, CLIENT, members, context)
+    where = host.whereabouts(event)
+    if where["headless"] or not where["pid"]:
+        return False
+    session = event.session(lambda text: context.write(text.encode(errors="replace")), lambda: where)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(_only_waiter(home, where["pid"]))
+        except Busy:
+            return False
+        return _wait(session, context, where["pid"])
 
 
-def _write(text: str) -> None:
-    sys.stderr.buffer.write(text.encode(errors="replace"))
-    sys.stderr.buffer.flush()
+@contextmanager
+def _only_waiter(home: Home, pid: int) -> Iterator[None]:
+    """The mark lets the hook's shell see that a waiter is there, without starting Python."""
+    mark = make_private_folder(home, "sockets") / f"waiter-{pid}"
+    with locked(home, f"{PRIVATE}waiter-{pid}", HANDOVER_SECONDS):
+        mark.touch(0o600)
+        try:
+            yield
+        finally:
+            mark.unlink(missing_ok=True)
+
+
+def _wait(session: Session, context: Context, pid: int) -> bool:
+    questions = Questions(session.home)
+    seen, checked_at = None, time.monotonic()
+    while context.is_awaited() and exists(pid):
+        time.sleep(LOOK_EVERY)
+        now = stamp(questions.path)
+        if now == seen and time.monotonic() - checked_at < CHECK_EVERY:
+            continue
+        seen, checked_at = now, time.monotonic()
+        agent = session.activity.current()
+        if agent.state == ENDED or agent.pid not in (0, pid):
+            return False
+        if _is_due(questions, session.id) and _is_idle(session) and session.answers():
+            session.mark(WORKING)
+            return True
+    return False
+
+
+def _is_due(questions: Questions, session: str) -> bool:
+    try:
+        return bool(questions.due(session))
+    except Refusal:
+        return False
+
+
+def _is_idle(session: Session) -> bool:
+    agent = session.activity.current()
+    now = StatusFile(agent).read()
+    was_interrupted = now.status == "idle" and now.since > agent.since
+    return agent.state == IDLE or was_interrupted

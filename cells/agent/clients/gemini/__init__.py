@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from cells.agent.clients.client import Client
+from cells.agent.clients.client import COUNTS_ROUNDS, Client
 from cells.agent.tool_names import SERVER
 
 PREFIX = f"mcp_{SERVER}_"
@@ -9,4 +9,7 @@ CLIENT = Client(
     name="gemini",
     title="Gemini CLI",
     afterwards="Restart Gemini CLI. It runs hooks and MCP servers only in a folder that you trust.",
+    resume="gemini --resume",
+    can=frozenset({COUNTS_ROUNDS}),
+    notes=("GEMINI.md",),
 )

@@ -21,7 +21,6 @@ from cells.home.text import digest
 EVENTS = (
     "SessionStart",
     "BeforeAgent",
-    "BeforeModel",
     "AfterTool",
     "Notification",
     "AfterAgent",
