@@ -27,6 +27,7 @@ AMBIENT = (
     "NODECODE_",
     "CLAUDE_",
     "CODEX_",
+    "COPILOT_",
     "GEMINI_",
     "TMUX",
     "XDG_",
@@ -116,3 +117,12 @@ def in_zone(monkeypatch):
     yield move
     monkeypatch.undo()
     time.tzset()
+
+
+@pytest.fixture
+def agent(sample):
+    """A client's process, with the session "s" in the sample home."""
+    from tests.support.agents import fake_agent
+
+    with fake_agent(sample) as fake:
+        yield fake

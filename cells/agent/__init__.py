@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from cells.agent.session import Session as Session
     from cells.agent.waits import BLOCKING as BLOCKING
     from cells.agent.waits import DEFERRED as DEFERRED
-    from cells.agent.waits import FAILED as FAILED
-    from cells.agent.waits import FINISHED as FINISHED
     from cells.agent.waits import Wait as Wait
     from cells.agent.waits import Waits as Waits
     from cells.agent.waits import deferred_wait as deferred_wait
@@ -32,6 +30,6 @@ else:
             "clients.client": "ANSWERS STOPS WAKES",
             "roster": "Agent Agents Detail Subagent place_of",
             "session": "Session",
-            "waits": "BLOCKING DEFERRED FAILED FINISHED Wait Waits deferred_wait in_order",
+            "waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",
         },
     )

@@ -33,10 +33,17 @@ class Activity:
         return self.records.get(self.id)
 
     def seen(
-        self, known: AgentRecord, facts: Mapping[str, str], identify: Callable[[], dict[str, Any]], *, anew: bool
+        self,
+        known: AgentRecord,
+        facts: Mapping[str, str],
+        identify: Callable[[], dict[str, Any]],
+        *,
+        anew: bool,
     ) -> None:
         """Make sure that the session is on record as alive. `identify` is costly, so it is called only if not."""
-        changed = {name: facts[name] for name in PLACE if name in facts and facts[name] != getattr(known, name)}
+        changed = {
+            name: facts[name] for name in PLACE if name in facts and facts[name] != getattr(known, name)
+        }
         is_on_record = known.state not in ("", ENDED) and (not known.pid or exists(known.pid))
         if anew or not is_on_record:
             self._enter(IDLE, subagents={}, stop_asked=False, **changed, **identify())
@@ -121,7 +128,9 @@ class Activity:
     def subagent_ended(self) -> None:
         self.close_requests()
         if self.agent in self.current().subagents:
-            kind, _ = self.records.edit(self.id, lambda members: members["subagents"].pop(self.agent, ("", 0)))
+            kind, _ = self.records.edit(
+                self.id, lambda members: members["subagents"].pop(self.agent, ("", 0))
+            )
             self.log(timeline.SUBAGENT, f"{kind or 'a subagent'} finished", key=f"{self.agent} finished")
 
     def set_todos(self, todos: Mapping[str, tuple[str, str]]) -> None:

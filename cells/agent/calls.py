@@ -5,7 +5,17 @@ from typing import Any
 from cells.home.masking import excerpt
 
 WORDS_CHARS = 160
-TELLING_ARGUMENTS = ("command", "cmd", "file_path", "filePath", "path", "url", "query", "pattern", "description")
+TELLING_ARGUMENTS = (
+    "command",
+    "cmd",
+    "file_path",
+    "filePath",
+    "path",
+    "url",
+    "query",
+    "pattern",
+    "description",
+)
 
 
 def call_words(tool: str, arguments: Any) -> str:

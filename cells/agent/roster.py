@@ -126,7 +126,9 @@ class Agents:
         live = {agent.id for agent in self.live()}
         found = {record.id: self._of_session(record) for record in self._sessions.all().values()}
         found |= {record.id: Agent(record, ENDED, record.since) for record in self._records.ended()}
-        return sorted((agent for agent in found.values() if agent.id not in live), key=lambda agent: -agent.since)
+        return sorted(
+            (agent for agent in found.values() if agent.id not in live), key=lambda agent: -agent.since
+        )
 
     def get(self, session: str) -> Agent:
         """By its id, or by the start of one."""
@@ -149,7 +151,9 @@ class Agents:
         require_operator(self.home)
         agent = self.get(session)
         if not self._questions.settings.deliver_in_round:
-            raise Refusal("messages go as notes: celldeck config set deferred-questions.deliver_in_round true")
+            raise Refusal(
+                "messages go as notes: celldeck config set deferred-questions.deliver_in_round true"
+            )
         self._questions.note(agent.id, text)
         self._questions.settle()
         Timeline(self.home, agent.id).add(PROMPT, excerpt(text, 160))

@@ -11,7 +11,6 @@ from cells.agent.cells import Cells
 from cells.governor import Event, Prompt, ProviderError, Round, State, ToolResult
 from cells.governor.step import TRIPPED
 from cells.home import Disabled, Home, Refusal
-from cells.home.agents import LIBRARY_CLIENT
 from cells.home.errors import explained
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
@@ -46,7 +45,7 @@ class Session:
         home: Home | None = None,
         *,
         folder: str | os.PathLike[str] = ".",
-        client: str = LIBRARY_CLIENT,
+        client: str = "python",
         agent: str = "",
         cap: int = UNCAPPED,
         emit: Callable[[str], object] = lambda text: None,
@@ -328,7 +327,8 @@ def _this_process() -> dict[str, Any]:
     from cells.home.processes import Process, terminal_in
 
     process = Process.find(os.getpid())
-    return {"pid": process.pid, "started": process.started, "headless": True, **terminal_in(os.environ)}
+    identity = {"pid": process.pid, "started": process.started, "is_client": False, "headless": True}
+    return identity | terminal_in(os.environ)
 
 
 def _byte_length(text: str) -> int:

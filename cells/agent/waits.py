@@ -198,7 +198,16 @@ def _waits_of(seen: Seen) -> list[Wait]:
     record = seen.record
     who = (record.id, record.client, record.project, record.branch)
     waits = [
-        Wait(request.id, request.kind, *who, request.text, request.options, request.created, request.why_not, request)
+        Wait(
+            request.id,
+            request.kind,
+            *who,
+            request.text,
+            request.options,
+            request.created,
+            request.why_not,
+            request,
+        )
         for request in seen.requests
     ]
     if record.outcome and not record.headless and not waits:
@@ -206,7 +215,18 @@ def _waits_of(seen: Seen) -> list[Wait]:
         if record.client not in CLIENTS or WAKES not in client_named(record.client).can:
             why_not = "its client cannot be woken, so a reply waits for its next prompt"
         text = _gist(record)
-        waits.append(Wait(_turn_id(record), record.outcome, *who, text, (), record.since, why_not, message=record.message))
+        waits.append(
+            Wait(
+                _turn_id(record),
+                record.outcome,
+                *who,
+                text,
+                (),
+                record.since,
+                why_not,
+                message=record.message,
+            )
+        )
     return waits
 
 

@@ -41,6 +41,9 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from cells.home.agents import FAILED as FAILED
+    from cells.home.agents import FINISHED as FINISHED
+    from cells.home.agents import AgentRecord as AgentRecord
     from cells.home.agents import require_operator as require_operator
     from cells.home.disk import MEGABYTE as MEGABYTE
     from cells.home.disk import decode as decode
@@ -90,7 +93,7 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
-            "agents": "require_operator",
+            "agents": "FAILED FINISHED AgentRecord require_operator",
             "disk": "MEGABYTE decode make_folder read_bytes stamp",
             "documents": "Document Folder revive private_document",
             "faults": "Fault fault_log log_fault recent_faults",

@@ -22,7 +22,6 @@ from cells.home.sessions import ENDED, KEPT_FOR, Sessions, is_time_to_prune, sha
 T = TypeVar("T")
 
 FINISHED, FAILED = "finished", "failed"
-LIBRARY_CLIENT = "python"
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class AgentRecord:
 
     pid: int = 0
     started: float = 0.0  # of that process
+    is_client: bool = False  # that process is the client itself, and not just whatever ran the hook
     headless: bool = False  # nobody is at its terminal, so it is never held or woken
     pane: str = ""
     tmux_socket: str = ""
@@ -158,7 +158,8 @@ def require_operator(home: Home) -> None:
 def agent_above(home: Home) -> AgentRecord | None:
     """The agent on record, in this home or another, that this process descends from.
 
-    A Python program that holds a `Session` does not count: it may well be the operator's own supervisor.
+    Only a client's own process counts. A shell in which somebody tried the hook does not, and nor does a
+    Python program that holds a `Session`, which may well be the operator's own supervisor.
     """
     records = AgentRecords(home)
     folders = [Folder(path, ".json", records._load) for path in private_root().glob("*/agents/live")]
@@ -166,7 +167,7 @@ def agent_above(home: Home) -> AgentRecord | None:
         record
         for folder in folders
         for record in _readable(folder)
-        if record.client != LIBRARY_CLIENT and exists(record.pid)
+        if record.is_client and exists(record.pid)
     ]
     if not running:
         return None

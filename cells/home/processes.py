@@ -69,6 +69,12 @@ def arguments_of(pid: int) -> list[str]:
     return []
 
 
+def is_program(pid: int, name: str) -> bool:
+    """Whether the process runs the program `name`, itself or as the script of an interpreter."""
+    program_and_script = [word for word in arguments_of(pid) if not word.startswith("-")][:2]
+    return any(part.startswith(name) for word in program_and_script for part in word.split("/")[-3:])
+
+
 def above_shells(pid: int) -> int:
     """The process itself or, if it is a shell that runs one command line, the program that started that."""
     import psutil

@@ -69,8 +69,8 @@ class Event:
         )
 
     def whereabouts(self, pid: int = 0) -> dict[str, Any]:
-        """The agent's process (`pid`, or else the one that ran the hook), terminal and transcript."""
-        from cells.home.processes import Process, above_shells, terminal_in
+        """The agent's process (`pid`, if the client names it, or else the one that ran the hook), terminal and transcript."""
+        from cells.home.processes import Process, above_shells, is_program, terminal_in
 
         process = Process.find(pid or above_shells(self.context.parent))
         transcript = self.text("transcript_path")
@@ -80,6 +80,7 @@ class Event:
         return {
             "pid": process.pid,
             "started": process.started,
+            "is_client": bool(pid) or is_program(process.pid, self.client.name),
             "headless": False,
             **terminal_in(self.context.environment),
             "transcript": transcript,

@@ -19,16 +19,12 @@ def is_another_program(members: dict[str, Any], context: Context) -> bool:
     return False
 
 
-def claude_pid(context: Context) -> int:
-    return _named_pid(context) or above_shells(context.parent)
-
-
 def whereabouts(event: Event) -> dict[str, Any]:
     """Its variable for the way that it was started may be inherited, so its arguments are looked at too."""
-    pid = claude_pid(event.context)
-    flags = {argument.partition("=")[0] for argument in arguments_of(pid)}
+    where = event.whereabouts(_named_pid(event.context))
+    flags = {argument.partition("=")[0] for argument in arguments_of(where["pid"])}
     is_sdk = event.context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-    return event.whereabouts(pid) | {"headless": is_sdk or bool(flags & HEADLESS_FLAGS)}
+    return where | {"headless": is_sdk or bool(flags & HEADLESS_FLAGS)}
 
 
 def _named_pid(context: Context) -> int:

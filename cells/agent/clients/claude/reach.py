@@ -23,7 +23,9 @@ class ClientReach(Reach):
             if has_lasted and now.waits_for != "dialog open":
                 return Sight(NEEDS_YOU, waits_for=now.waits_for.capitalize(), since=now.since)
             return Sight()
-        closed = tuple(request.id for request in requests if not request.holder and now.since > request.created)
+        closed = tuple(
+            request.id for request in requests if not request.holder and now.since > request.created
+        )
         if now.status == "idle" and agent.state == WORKING and now.since > agent.since:
             return Sight(IDLE, closed)
         return Sight(closed=closed)

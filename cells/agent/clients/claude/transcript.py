@@ -49,7 +49,9 @@ def read_progress(path: str) -> Progress:
             break
     if running:
         call, since = running[-1]  # calls that do not run together run in order
-        progress = progress._replace(tool=call_words(str(call.get("name")), call.get("input")), tool_since=since)
+        progress = progress._replace(
+            tool=call_words(str(call.get("name")), call.get("input")), tool_since=since
+        )
     return progress
 
 

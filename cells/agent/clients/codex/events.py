@@ -17,7 +17,9 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
         case "PreToolUse":
             arguments = event.bound_arguments(PREFIX)
             if arguments:
-                event.reply(permissionDecision="allow", updatedInput=arguments)  # it drops one without the other
+                event.reply(
+                    permissionDecision="allow", updatedInput=arguments
+                )  # it drops one without the other
         case "PostToolUse":
             session.tool_results(results_of(members))
         case "PermissionRequest":
