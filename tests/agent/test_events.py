@@ -57,10 +57,16 @@ def test_only_our_own_calls_are_bound_or_approved(agent):
     for name in ("claude/PreToolUse.mcp", "codex/PreToolUse.mcp", "gemini/BeforeTool.mcp"):
         assert agent.send(name) == agent.send(name, tool_name="mcp__celldeck__evil__deferred_questions") == {}
     assert agent.send("gemini/BeforeTool.mcp", tool_name="mcp_celldeck_delx_seal") == {}
-    ours = {"tool_name": "mcp__celldeck__deferred_questions", "tool_input": {"question": "Q?", "session": "forged"}}
+    ours = {
+        "tool_name": "mcp__celldeck__deferred_questions",
+        "tool_input": {"question": "Q?", "session": "forged"},
+    }
     bound = {"hookEventName": "PreToolUse", "updatedInput": {"question": "Q?", "session": "s"}}
     assert agent.send("claude/PreToolUse.mcp", **ours)["hookSpecificOutput"] == bound
-    assert agent.send("codex/PreToolUse.mcp", **ours)["hookSpecificOutput"]["updatedInput"] == bound["updatedInput"]
+    assert (
+        agent.send("codex/PreToolUse.mcp", **ours)["hookSpecificOutput"]["updatedInput"]
+        == bound["updatedInput"]
+    )
 
 
 @pytest.mark.parametrize("name", ["claude/Stop", "codex/Stop", "gemini/AfterAgent"])

@@ -27,9 +27,22 @@ def relayed(agent, tmp_path):
     def send(name, **changes):
         trace.unlink(missing_ok=True)
         folder, pid = agent.home.private("sockets"), str(agent.process.pid)
-        command = [sys.executable, "-I", "-S", relay.__file__, folder, pid, hook, "claude", "--home", agent.home.root]
+        command = [
+            sys.executable,
+            "-I",
+            "-S",
+            relay.__file__,
+            folder,
+            pid,
+            hook,
+            "claude",
+            "--home",
+            agent.home.root,
+        ]
         data = json.dumps(agent.event(name, **changes))
-        ran = subprocess.run(command, input=data, env=agent.hook_environment(), capture_output=True, text=True)
+        ran = subprocess.run(
+            command, input=data, env=agent.hook_environment(), capture_output=True, text=True
+        )
         assert (ran.returncode, ran.stderr) == (0, "")
         return json.loads(ran.stdout or "{}"), trace.exists()
 

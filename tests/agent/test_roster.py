@@ -15,7 +15,11 @@ def write_transcript(path, *rows):
 
 
 def test_those_that_need_the_operator_come_first_and_ended_ones_are_left_out(agent, sample):
-    with fake_agent(sample, "idle") as idle, fake_agent(sample, "busy") as busy, fake_agent(sample, "gone") as gone:
+    with (
+        fake_agent(sample, "idle") as idle,
+        fake_agent(sample, "busy") as busy,
+        fake_agent(sample, "gone") as gone,
+    ):
         idle.send("claude/SessionStart")
         busy.send("claude/UserPromptSubmit")
         gone.send("claude/SessionEnd")
@@ -32,7 +36,9 @@ def test_the_running_tool_and_the_context_are_read_from_the_transcript(agent, sa
     call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "pytest -x"}}
     usage = {"input_tokens": 10_000, "cache_read_input_tokens": 400_000}
     reply = {"model": "opus", "usage": usage, "content": [{"type": "text", "text": "Testing."}, call]}
-    write_transcript(tmp_path / "s.jsonl", {"type": "assistant", "timestamp": "2027-01-02T10:00:00Z", "message": reply})
+    write_transcript(
+        tmp_path / "s.jsonl", {"type": "assistant", "timestamp": "2027-01-02T10:00:00Z", "message": reply}
+    )
     agent.send("claude/PostToolBatch", transcript_path=str(tmp_path / "s.jsonl"))
     shown = Agents(sample).get("s")
     assert (shown.progress.tool, shown.context_share, shown.model) == ("pytest -x", 0.41, "opus")
@@ -40,7 +46,9 @@ def test_the_running_tool_and_the_context_are_read_from_the_transcript(agent, sa
 
 
 def test_a_transcript_that_cannot_be_read_costs_only_what_it_would_tell(agent, sample, tmp_path):
-    write_transcript(tmp_path / "s.jsonl", {"type": "assistant", "message": {"content": 5, "usage": []}}, ["message"])
+    write_transcript(
+        tmp_path / "s.jsonl", {"type": "assistant", "message": {"content": 5, "usage": []}}, ["message"]
+    )
     agent.send("claude/UserPromptSubmit", transcript_path=str(tmp_path / "s.jsonl"))
     shown = Agents(sample).get("s")
     assert (shown.state, shown.progress.tool, shown.context_share) == ("working", "", None)

@@ -42,7 +42,7 @@ def test_the_manifest_comes_at_the_start_and_then_only_when_it_changes(open_sess
 def test_the_packet_is_on_the_result_and_in_the_next_round(open_session):
     session = open_session()
     texts = [fail(session), fail(session), fail(session), fail(session), session.round()]
-    assert [text.startswith("[escalation governor") for text in texts] == [False, False, True, False, True]
+    assert [text.startswith("[escalation governor") for text in texts] == [False, False, True, True, True]
 
 
 def test_answers_go_once_to_the_session_and_never_to_its_subagent(open_session, sample):

@@ -18,7 +18,12 @@ def test_the_most_urgent_come_first(agent, sample):
         broken.send("claude/StopFailure")
         agent.ask()
         waits = Waits(sample).all()
-    assert list(dict.fromkeys(wait.kind for wait in waits)) == ["permission", "failed", "deferred", "finished"]
+    assert list(dict.fromkeys(wait.kind for wait in waits)) == [
+        "permission",
+        "failed",
+        "deferred",
+        "finished",
+    ]
     assert waits[-1].text == "Shall I open the PR?"
 
 

@@ -21,7 +21,12 @@ def show_status(agent, tmp_path):
     (tmp_path / "sessions").mkdir()
 
     def show(status, since=None, **more):
-        members = {"sessionId": "s", "status": status, "statusUpdatedAt": (since or time.time()) * 1000, **more}
+        members = {
+            "sessionId": "s",
+            "status": status,
+            "statusUpdatedAt": (since or time.time()) * 1000,
+            **more,
+        }
         (tmp_path / f"sessions/{agent.process.pid}.json").write_text(json.dumps(members))
 
     return show

@@ -62,7 +62,11 @@ def test_a_turn_is_stopped_at_the_end_of_its_round_and_keeps_its_answers(agent, 
 
 def test_the_to_do_list_follows_the_calls(agent, sample):
     calls = [
-        {"tool_name": "TaskCreate", "tool_input": {"subject": "Ship"}, "tool_response": "Task #1 created: Ship"},
+        {
+            "tool_name": "TaskCreate",
+            "tool_input": {"subject": "Ship"},
+            "tool_response": "Task #1 created: Ship",
+        },
         {"tool_name": "TaskUpdate", "tool_input": {"taskId": "1", "status": "in_progress"}},
     ]
     agent.send("claude/PostToolBatch", tool_calls=calls)
