@@ -41,12 +41,9 @@ class Commands:
         arguments = [installed_command(HOOK_PROGRAM), client, "--home", root]
         direct = shlex.join(arguments)
         sockets = str(home.private("sockets"))
-        hook = _harmless(direct)
-        if RELAY.exists():
-            hook = _relayed(sys.executable, str(RELAY), sockets, direct)
         return Commands(
             arguments=arguments,
-            hook=hook,
+            hook=_relayed(sys.executable, str(RELAY), sockets, direct),
             waiting_hook=_harmless(direct),
             waiter=_waking(sockets, direct),
             server={"command": installed_command("celldeck"), "args": ["--home", root, "mcp", "--hooked"]},
