@@ -41,6 +41,7 @@ def recent_faults(home: Home) -> list[Fault]:
 
 
 def _faults(members: Members) -> list[Fault]:
-    stored = members.get("faults")
-    rows = stored if isinstance(stored, list) else []
+    rows = members.get("faults")
+    if not isinstance(rows, list):
+        return []
     return [revive(Fault, row, "faults.json") for row in rows if isinstance(row, dict)]

@@ -13,20 +13,27 @@ BOM = "\ufeff"
 
 def parse_json(source: bytes | str, name: object) -> Any:
     """Strict JSON, with or without a BOM. `name` says what it is in a refusal."""
-    text = (source if isinstance(source, str) else decode(source, name)).removeprefix(BOM)
+    if not isinstance(source, str):
+        source = decode(source, name)
+    text = source.removeprefix(BOM)
     try:
         value = _decoder.decode(text)
     except RecursionError:
         raise too_deep(name) from None
     except ValueError as error:
-        raise DamagedFile(f"{name} is not valid JSON: {error if text.strip() else 'it is empty'}") from None
+        if not text.strip():
+            raise DamagedFile(f"{name} is not valid JSON: it is empty") from None
+        raise DamagedFile(f"{name} is not valid JSON: {error}") from None
     if text.count("[") + text.count("{") > DEPTH_LIMIT:
         check_depth(value, name)
     return value
 
 
 def check_depth(value: Any, name: object) -> None:
-    level = [value] if isinstance(value, dict | list) else []
+    """Refuse a value that is nested too deep. It goes a level at a time, so that it cannot overflow itself."""
+    if not isinstance(value, dict | list):
+        return
+    level = [value]
     for _ in range(DEPTH_LIMIT):
         level = [
             child
@@ -60,7 +67,8 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def _finite(text: str) -> float:
-    if abs(number := float(text)) == float("inf"):
+    number = float(text)
+    if abs(number) == float("inf"):
         raise ValueError(f"{text[:20]} is too large a number")
     return number
 

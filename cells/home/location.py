@@ -34,7 +34,7 @@ class Home:
         """Where the home is once links are followed: the home itself may be one."""
         return os.path.realpath(self.root)
 
-    @property
+    @functools.cached_property
     def config(self) -> Path:
         return self.root / "config.jsonc"
 

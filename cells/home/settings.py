@@ -13,10 +13,11 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
-from cells.home.disk import MEGABYTE, decode, make_folder, read_bytes
+from cells.home.disk import MEGABYTE, decode, read_bytes
 from cells.home.errors import BadConfig, DamagedFile, Disabled
+from cells.home.folders import make_folder
 from cells.home.jsontext import BOM, check_depth, too_deep
 from cells.home.location import Home
 from cells.home.text import cache_key
@@ -55,7 +56,8 @@ def read_config(home: Home) -> dict[str, Any]:
 
 def load_settings(home: Home, group: type[S]) -> S:
     """The group's members with their defaults. Raises `BadConfig`, naming the wrong member."""
-    return _load(read_bytes(home.config, CONFIG_LIMIT) or b"", home.config, home.cache, group)  # type: ignore[arg-type, return-value]
+    path = home.config
+    return cast(S, _load(read_bytes(path, CONFIG_LIMIT) or b"", path, group))  # type: ignore[arg-type]
 
 
 def active_settings(home: Home, group: type[C]) -> C:
@@ -71,25 +73,28 @@ def parse_config(data: bytes, path: Path) -> dict[str, Any]:
     """A JSON object with comments and trailing commas. A file with no value in it is an empty object."""
     if not data:
         return {}
-    import rapidjson
-
     try:
-        text = decode(data, path).removeprefix(BOM)
-        try:
-            mode = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
-            config = rapidjson.loads(f"{text}\n", parse_mode=mode, allow_nan=False)
-        except RecursionError:
-            raise too_deep(path) from None
-        except ValueError as error:
-            if "document is empty" not in str(error):
-                raise DamagedFile(f"{path} cannot be parsed: {_at_line(error, text)}") from None
-            config = {}
+        config = _parse_jsonc(decode(data, path).removeprefix(BOM), path)
         check_depth(config, path)
     except DamagedFile as error:
         raise BadConfig(str(error)) from None
     if not isinstance(config, dict):
         raise BadConfig(f"{path} does not hold a JSON object")
     return config
+
+
+def _parse_jsonc(text: str, path: Path) -> Any:
+    import rapidjson
+
+    try:
+        mode = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
+        return rapidjson.loads(f"{text}\n", parse_mode=mode, allow_nan=False)
+    except RecursionError:
+        raise too_deep(path) from None
+    except ValueError as error:
+        if "document is empty" in str(error):
+            return {}
+        raise DamagedFile(f"{path} cannot be parsed: {_at_line(error, text)}") from None
 
 
 def given_members(config: dict[str, Any], group: type[Settings]) -> dict[str, Any]:
@@ -113,35 +118,49 @@ def validate(group: type[Settings], members: dict[str, Any]) -> None:
         adapter.validate_json(json.dumps(members), strict=True)
     except ValidationError as error:
         first = error.errors()[0]
-        rules = {field.name: field.metadata for field in dataclasses.fields(group)}
-        must = rules[str(first["loc"][0])].get("must") if first["loc"] else None
-        cause = f"must {must}" if must else first["msg"].replace("Input should", "must")
+        cause = first["msg"].replace("Input should", "must")
+        for field in dataclasses.fields(group):
+            if first["loc"][:1] == (field.name,) and "must" in field.metadata:
+                cause = f"must {field.metadata['must']}"
         member = ".".join(map(str, (group.section, *first["loc"])))
         raise BadConfig(f"config.jsonc: {member} {cause}") from None
 
 
 @functools.lru_cache(maxsize=32)
-def _load(data: bytes, path: Path, cache: Path, group: type[Settings]) -> Settings:
+def _load(data: bytes, path: Path, group: type[Settings]) -> Settings:
     if not data:
         return group()
     rules = [(field.name, str(field.type), dict(field.metadata)) for field in dataclasses.fields(group)]
-    key, validated = cache_key(data + repr(rules).encode()), False
-    entry = cache / "settings" / f"{group.__name__}.{sys.implementation.cache_tag}"
+    key = cache_key(data + repr(rules).encode())
+    entry = Home(path.parent).cache / "settings" / f"{group.__name__}.{sys.implementation.cache_tag}"
+    validated = False
     with suppress(OSError, ValueError, TypeError):
         cached_key, cached = json.loads(entry.read_bytes())
-        if (validated := cached_key == key) and cached is not None:
+        validated = cached_key == key
+        if validated and _are_plain(cached):
             return group(**cached)
     members = given_members(parse_config(data, path), group)
     if not validated:
         if members:
             validate(group, members)
-        # Any text may hold a credential: an address, a command. Such members are read from the config again.
-        plain = all(isinstance(value, int) for value in members.values())
-        with suppress(OSError):
-            make_folder(entry.parent)
-            entry.touch(0o600)
-            entry.write_text(json.dumps([key, members if plain else None]))
+        _remember(entry, key, members)
     return group(**members)
+
+
+def _remember(entry: Path, key: str, members: dict[str, Any]) -> None:
+    """Any text may hold a credential, so members with text in them are read from the config again."""
+    kept = None
+    if _are_plain(members):
+        kept = members
+    with suppress(OSError):
+        make_folder(entry.parent)
+        entry.touch(0o600)
+        entry.write_text(json.dumps([key, kept]))
+
+
+def _are_plain(members: object) -> bool:
+    """Whether they are all numbers and switches. The cache never has a say in an address or a command."""
+    return isinstance(members, dict) and all(isinstance(value, int) for value in members.values())
 
 
 def _at_line(error: ValueError, text: str) -> str:

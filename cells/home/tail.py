@@ -1,5 +1,6 @@
 """Reading a log of any size from any place, in either direction, and following it as it grows."""
 
+import io
 import os
 import weakref
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from cells.home.location import Home
 LINE_LIMIT = MEGABYTE
 CHUNK = 64 * 1024
 MARK_BYTES = 128
+LONGEST_BREAK = len(b"\r\n")
 
 
 class RawLine(NamedTuple):
@@ -40,36 +42,58 @@ def opened(path: Path, *, home: Home | None = None) -> Iterator[BinaryIO]:
 
 
 def lines_from(file: BinaryIO, start: int) -> Iterator[RawLine]:
+    """The lines from `start` on. A line ends in LF, CRLF or CR."""
     file.seek(start)
-    while data := file.readline(LINE_LIMIT + 1):
-        too_long = len(data) > LINE_LIMIT and not data.endswith(b"\n")
-        while too_long and not data.endswith(b"\n") and (more := file.readline(CHUNK)):
-            data = more
-        end = file.tell()
-        yield RawLine(start, end, None if too_long else data, data.endswith(b"\n"))
-        start = end
+    held = b""  # the last line so far, which the next chunk may continue
+    dropped = 0  # how much of that line we let go, because it is past the limit
+    while chunk := file.read(CHUNK):
+        *whole, held = (held + chunk).splitlines(keepends=True)
+        for data in whole:
+            line = _line(start, data, dropped)
+            yield line
+            start, dropped = line.end, 0
+        held, dropped = _within_limit(held, dropped)
+    if held:
+        yield _line(start, held, dropped)
 
 
 def lines_before(file: BinaryIO, end: int | None = None) -> Iterator[RawLine]:
     """The lines that end by `end`, latest first."""
-    position = end = file.seek(0, os.SEEK_END) if end is None else min(end, file.seek(0, os.SEEK_END))
-    held = b""  # the bytes from `position` to `end`, or their start once the line is past the limit
-    ended = not end or os.pread(file.fileno(), 1, end - 1) == b"\n"
-    while end:
-        # The byte at end - 1 is this line's own break.
-        cut = held.rfind(b"\n", 0, max(end - position - 1, 0)) + 1
-        if not cut and position:
-            step = min(CHUNK, position)
-            position -= step
-            held = (
-                os.pread(file.fileno(), step, position) + held[: min(end - position - step, LINE_LIMIT + 1)]
-            )
-            continue
-        start = position + cut
-        yield RawLine(
-            start, end, held[cut : end - position] if end - start <= LINE_LIMIT + ended else None, ended
-        )
-        end, ended = start, True
+    size = file.seek(0, os.SEEK_END)
+    if end is None or end > size:
+        end = size
+    position = end
+    held = b""  # the earliest line so far, which may start in the chunk before
+    dropped = 0
+    while position:
+        step = min(CHUNK, position)
+        position -= step
+        chunk = os.pread(file.fileno(), step, position)
+        if len(chunk) < step:
+            return  # the file was truncated under us
+        held, *whole = (chunk + held).splitlines(keepends=True)
+        for data in reversed(whole):
+            line = _line(end - dropped - len(data), data, dropped)
+            yield line
+            end, dropped = line.start, 0
+        held, dropped = _within_limit(held, dropped)
+    if held:
+        yield _line(0, held, dropped)
+
+
+def _within_limit(held: bytes, dropped: int) -> tuple[bytes, int]:
+    """Of a line that is past the limit, keep only enough to tell how it ends."""
+    if len(held) <= LINE_LIMIT + LONGEST_BREAK:
+        return held, dropped
+    return held[-LONGEST_BREAK:], dropped + len(held) - LONGEST_BREAK
+
+
+def _line(start: int, data: bytes, dropped: int) -> RawLine:
+    end = start + dropped + len(data)
+    ended = data[-1] in b"\r\n"
+    if dropped or (len(data) > LINE_LIMIT and len(data.rstrip(b"\r\n")) > LINE_LIMIT):
+        return RawLine(start, end, None, ended)
+    return RawLine(start, end, data, ended)
 
 
 def append_line(path: Path, line: bytes, *, home: Home | None = None) -> None:
@@ -108,10 +132,7 @@ class Follower:
                     self.close()
                     self._restart()
             if not self._file:
-                with suppress(FileNotFoundError):
-                    # Unbuffered bytes would be slow, and buffered ones stale, so each drain wraps it anew.
-                    self._file = open(open_file(self._path, os.O_RDONLY, self._home), "rb", buffering=0)  # noqa: SIM115
-                    self._closer = weakref.finalize(self, self._file.close)
+                self._open()
                 if self._file:
                     yield from self._drain(self._file)
 
@@ -119,6 +140,12 @@ class Follower:
         if self._file:
             self._closer()
             self._file = None
+
+    def _open(self) -> None:
+        with suppress(FileNotFoundError):
+            # Buffered bytes would go stale between reads, so each drain wraps this in a buffer of its own.
+            self._file = io.FileIO(open_file(self._path, os.O_RDONLY, self._home))
+            self._closer = weakref.finalize(self, self._file.close)
 
     def _drain(self, raw: BinaryIO) -> Iterator[RawLine]:
         # A file that was truncated may have grown back past our place, so size alone cannot tell.

@@ -22,7 +22,11 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: max(limit - 1, 0)]}…"[:limit]
+    if len(text) <= limit:
+        return text
+    if limit < 1:
+        return ""
+    return f"{text[: limit - 1]}…"
 
 
 def host_of(url: str) -> str:
@@ -34,8 +38,9 @@ def digest(text: str | bytes) -> str:
     """A short fingerprint, for telling texts apart without keeping them."""
     import hashlib
 
-    data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
-    return hashlib.sha256(data).hexdigest()[:16]
+    if isinstance(text, str):
+        text = text.encode(errors="surrogatepass")
+    return hashlib.sha256(text).hexdigest()[:16]
 
 
 def cache_key(data: bytes) -> str:
@@ -58,9 +63,13 @@ def duration(seconds: float) -> str:
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {nouns or noun + 's'}"
 
 
 def _mark(match: re.Match[str]) -> str:
     code = ord(match[0])
-    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+    if code < 0x20:
+        return chr(0x2400 + code)  # Unicode's picture of that control
+    return "\ufffd"

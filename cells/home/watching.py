@@ -8,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from cells.home.disk import stamp
+from cells.home.file_events import file_events
 
 RECHECK_SECONDS = 2.0
-STEP_MS = 4  # a change waits one or two steps, and each step costs idle CPU
-DEBOUNCE_MS = 50
 
 
 def changes(sources: Callable[[], Collection[Path]], stop: threading.Event) -> Iterator[set[Path]]:
@@ -27,12 +26,14 @@ def changes(sources: Callable[[], Collection[Path]], stop: threading.Event) -> I
         identities = _identities(folders)
         checked_all = 0.0
         for touched in _events(identities, stop):
-            everything = touched is None or time.monotonic() - checked_all >= RECHECK_SECONDS
-            if everything:
+            if not touched or time.monotonic() - checked_all >= RECHECK_SECONDS:
                 checked_all = time.monotonic()
-            due = [s for s in watched if everything or folders[s] & (touched or set())]
+                due = list(watched)
+            else:
+                due = [source for source in watched if folders[source] & touched]
             states = {source: _state(source) for source in due}
-            if changed := {s for s, state in states.items() if s not in known or known[s] != state}:
+            changed = {source for source in due if source not in known or known[source] != states[source]}
+            if changed:
                 known.update(states)
                 yield changed
             moved = any(_folders(source) != folders[source] for source in due)
@@ -40,26 +41,12 @@ def changes(sources: Callable[[], Collection[Path]], stop: threading.Event) -> I
                 break
 
 
-def _events(folders: Collection[str], stop: threading.Event) -> Iterator[set[str] | None]:
-    """The folders in which something happened, or None when it is time to check them all."""
-    # Unlike `watchfiles.watch`, this is in place before our first look, so nothing falls between the two.
-    from watchfiles._rust_notify import RustNotify
-
-    # Out of watches, or a folder went away: comparing stamps still works.
-    with (
-        suppress(OSError, RuntimeError),
-        RustNotify(list(folders), False, False, 0, recursive=False, ignore_permission_denied=True) as watcher,
-    ):
-        yield None
-        while (batch := watcher.watch(DEBOUNCE_MS, STEP_MS, int(RECHECK_SECONDS * 1000), stop)) != "stop":
-            if batch == "signal":
-                raise KeyboardInterrupt
-            yield (
-                None
-                if isinstance(batch, str)
-                else {n for _, path in batch for n in (path, os.path.dirname(path))}
-            )
-    yield None
+def _events(folders: Collection[str], stop: threading.Event) -> Iterator[set[str]]:
+    """The folders in which something happened, or none when it is time to check them all."""
+    with suppress(OSError, RuntimeError):  # without events, comparing stamps still works
+        for paths in file_events(folders, RECHECK_SECONDS, stop):
+            yield paths | {os.path.dirname(path) for path in paths}
+    yield set()
     stop.wait(RECHECK_SECONDS / 4)
 
 

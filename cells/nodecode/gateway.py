@@ -46,6 +46,12 @@ class LiveCounters:
     goal: str
 
 
+def _counters(match: re.Match[str]) -> LiveCounters:
+    session, calls, failed, rounds, trips, state, reason, goal = match.groups("")
+    counts = int(calls), int(failed), int(rounds), int(trips)
+    return LiveCounters(session, *counts, state == "tripped", reason, excerpt(goal, 600))
+
+
 class Gateway:
     def __init__(self, home: Home, seconds: float = SECONDS):
         self._home = home
@@ -60,20 +66,8 @@ class Gateway:
     async def counters(self) -> list[LiveCounters]:
         """What Nodecode's own governor has counted."""
         lines = (await self._slash("", "")).splitlines()
-        found = (match.groups("") for line in lines if (match := re.fullmatch(_COUNTERS, line[:2000])))
-        return [
-            LiveCounters(
-                session,
-                int(calls),
-                int(failed),
-                int(rounds),
-                int(trips),
-                state == "tripped",
-                why,
-                excerpt(goal, 600),
-            )
-            for session, calls, failed, rounds, trips, state, why, goal in found
-        ]
+        matches = (re.fullmatch(_COUNTERS, line[:2000]) for line in lines)
+        return [_counters(match) for match in matches if match]
 
     async def set_goal(self, session: str, goal: str) -> None:
         self._home.require_writable()
@@ -90,9 +84,13 @@ class Gateway:
         await self._call("cells", {"name": CELL_NAMES[section]})
 
     async def _slash(self, rest: str, expected: str, session: str = "") -> str:
-        body = {"line": f"/escalation-governor{rest}"} | ({"session_id": session} if session else {})
+        body = {"line": f"/escalation-governor{rest}"}
+        if session:
+            body["session_id"] = session
         reply = await self._call("slash", body)
-        text = str(reply.get("text", "")) if isinstance(reply, dict) else ""
+        text = ""
+        if isinstance(reply, dict):
+            text = str(reply.get("text", ""))
         if text.startswith("unknown command"):
             raise ServiceError("Nodecode is not running its escalation governor")
         if not text.startswith(expected):  # a refusal is a 200 too
@@ -113,13 +111,10 @@ class Gateway:
         from cells.home.http import exchange
 
         reply = await exchange(url, body, headers, self._seconds, through_proxy=False)
+        if reply.status_code in (401, 403):
+            raise ServiceError("Nodecode's gateway refused: it does not take our token")
         if reply.status_code != 200:
-            cause = (
-                "it does not take our token"
-                if reply.status_code in (401, 403)
-                else f"HTTP {reply.status_code}"
-            )
-            raise ServiceError(f"Nodecode's gateway refused: {cause}")
+            raise ServiceError(f"Nodecode's gateway refused: HTTP {reply.status_code}")
         try:
             return parse_json(reply.content, "the reply of Nodecode's gateway")
         except Refusal as refusal:
@@ -129,17 +124,19 @@ class Gateway:
         if not self._home.nodecode_is_running():
             raise ServiceError("no Nodecode is running in this home")
         with suppress(Refusal):
-            owner = parse_json(read_bytes(self._home.root / "history.db.owner") or b"", "history.db.owner")
-            if isinstance(owner, dict) and type(port := owner.get("port")) is int and 0 < port < 65536:
-                return port
+            data = read_bytes(self._home.root / "history.db.owner", home=self._home)
+            match parse_json(data or b"", "history.db.owner"):
+                case {"port": int(port)} if 0 < port < 65536:
+                    return port
         raise ServiceError("history.db.owner names no port of a gateway")
 
     def _token(self) -> str:
         for name in ("NODECODE_GATEWAY_OPERATOR_TOKEN", "NODECODE_OPERATOR_TOKEN"):
-            if token := os.environ.get(name, "").strip():
+            token = os.environ.get(name, "").strip()
+            if token:
                 return token
         with suppress(Refusal):
-            return read_token(self._home.root / "operator-token")
+            return read_token(self._home.root / "operator-token", home=self._home)
         with suppress(Refusal):
             section = read_config(self._home).get("gateway")
             if isinstance(section, dict) and section.get("operator_token"):
@@ -149,5 +146,6 @@ class Gateway:
     def _record(self, row: dict[str, Any]) -> SessionRecord:
         folder, project = str(row.get("working_directory") or ""), ""
         with suppress(Refusal, ValueError):
-            project = find_project(self._home, folder).name if folder else ""
+            if folder:
+                project = find_project(self._home, folder).name
         return SessionRecord(str(row["id"]), CLIENT, project, title=excerpt(str(row.get("title") or ""), 80))

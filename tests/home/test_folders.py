@@ -104,3 +104,8 @@ def test_the_private_folder_is_closed_to_others_throughout(home):
     private_document(home, "a", "b", "c.json").edit(lambda members: members.update(x=1))
     folders = [home.private().parent, home.private(), home.private("a"), home.private("a", "b")]
     assert {stat.S_IMODE(folder.stat().st_mode) for folder in folders} == {0o700}
+
+
+def test_doctor_names_a_link(home, elsewhere, cli):
+    home.own("sessions").symlink_to(elsewhere)
+    assert "celldeck/sessions is a link" in cli(home, "doctor").output

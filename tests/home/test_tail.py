@@ -9,7 +9,7 @@ from cells.home import tail
 from cells.home.tail import Follower, append_line, lines_before, lines_from
 
 
-@given(st.text("ab\n", max_size=60), st.integers(1, 9), st.integers(1, 12))
+@given(st.text("ab\r\n", max_size=60), st.integers(1, 9), st.integers(1, 12))
 def test_lines_are_the_same_in_both_directions(text, chunk, limit):
     with mock.patch.multiple(tail, CHUNK=chunk, LINE_LIMIT=limit), tempfile.TemporaryFile() as file:
         file.write(text.encode())
@@ -18,7 +18,7 @@ def test_lines_are_the_same_in_both_directions(text, chunk, limit):
     assert forward == backward[::-1]
     lines = text.encode().splitlines(keepends=True)
     assert [line.data for line in forward] == [
-        line if len(line.rstrip(b"\n")) <= limit else None for line in lines
+        line if len(line.rstrip(b"\r\n")) <= limit else None for line in lines
     ]
 
 
@@ -62,3 +62,11 @@ def test_rotation_loses_no_line(log):
     path.rename(path.with_suffix(".1"))
     path.write_bytes(b"three\n")
     assert read() == [b"two", b"three"]
+
+
+def test_lines_that_end_in_cr_are_followed_and_appended_to(log):
+    path, read = log
+    path.write_bytes(b"one\rtwo\r")
+    assert read() == [b"one", b"two"]
+    append_line(path, b"three")
+    assert read() == [b"three"]

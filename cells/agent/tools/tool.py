@@ -51,7 +51,8 @@ class Tool(BaseModel):
             "type": "object",
             "properties": {name: _plain(p) for name, p in generated["properties"].items()},
         }
-        schema |= {"required": generated["required"]} if "required" in generated else {}
+        if "required" in generated:
+            schema["required"] = generated["required"]
         return {
             "name": cls.NAME,
             "description": " ".join(inspect.cleandoc(cls.__doc__ or "").split()),

@@ -1,3 +1,5 @@
+"""The list of tools, and calling one by its name."""
+
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,20 +49,11 @@ class Toolbox:
     async def call(
         self, name: str, arguments: Mapping[str, Any], session: SessionRecord, *, subagent: bool = False
     ) -> str:
-        if not (tool := TOOLS.get(name)) or not self._offers(tool):
-            raise NotFound(
-                f"there is no tool {one_line(name, 80)}: use {', '.join(t.NAME for t in self.offered())}"
-            )
-        try:
-            request = tool.model_validate(
-                {name: value for name, value in arguments.items() if value is not None}
-            )
-        except ValidationError as error:
-            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-            prefix = ERROR if name.startswith("delx_") else ""
-            raise BadInput(
-                f"{prefix}{one_line(faults, 500)}. {name} takes: {', '.join(tool.model_fields) or 'nothing'}"
-            ) from None
+        tool = TOOLS.get(name)
+        if tool is None or not self._offers(tool):
+            names = ", ".join(offered.NAME for offered in self.offered())
+            raise NotFound(f"there is no tool {one_line(name, 80)}: use {names}")
+        request = _validated(tool, arguments)
         memory = self.memory.within(session.project)
         return await request.call(Caller(self.home, session, subagent, self._questions, memory, self._fleet))
 
@@ -69,3 +62,17 @@ class Toolbox:
             return tool.is_offered(self.home)
         except Refusal:
             return tool is not delx.Check  # calling it names the wrong setting; but nothing is sent in doubt
+
+
+def _validated(tool: type[Tool], arguments: Mapping[str, Any]) -> Tool:
+    """Raises `BadInput` with what the model needs to repair its call. A null argument counts as not given."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    try:
+        return tool.model_validate(given)
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
+    takes = ", ".join(tool.model_fields) or "nothing"
+    message = f"{one_line('; '.join(faults), 500)}. {tool.NAME} takes: {takes}"
+    if tool.NAME.startswith("delx_"):
+        message = ERROR + message
+    raise BadInput(message)

@@ -8,4 +8,5 @@ from console.views.doctor.findings import Finding, Findings
 def check(home: Home) -> Findings:
     board = Questions(home).board()
     yield Finding("ok", f"{len(board.waiting)} waiting of {len(board.items)}")
-    yield from (Finding("warn", str(bad), "Mend or delete that item by hand.") for bad in board.bad[:10])
+    for bad in board.bad[:10]:
+        yield Finding("warn", str(bad), "Mend or delete that item by hand.")
