@@ -63,8 +63,11 @@ class Confirmations:
 
 
 def _require_operator(home: Home) -> None:
+    from cells.home.agents import require_operator
+
     if os.environ.get("NODECODE_SESSION_ID", "").strip():
         raise Refusal("this runs in a Nodecode agent's session: confirm it in a terminal of your own")
+    require_operator(home)
 
 
 def _mark(item: Item) -> str:

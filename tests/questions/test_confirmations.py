@@ -1,9 +1,11 @@
 import json
 import shutil
 
+import psutil
 import pytest
 
 from cells.home import Home, Refusal
+from cells.home.agents import AgentRecords
 from cells.questions import Questions
 from cells.questions.block import UNCONFIRMED
 from tests.support import FIXTURES
@@ -66,8 +68,13 @@ def test_a_copy_of_an_unconfirmed_answer_is_unconfirmed(questions):
     assert questions.forward(7, "t").is_unconfirmed
 
 
-def test_an_agent_can_answer_but_not_confirm(questions, monkeypatch):
-    monkeypatch.setenv("NODECODE_SESSION_ID", "s-8ZRLUFP8")
+@pytest.mark.parametrize("client", ["nodecode", "claude"])
+def test_an_agent_can_answer_but_not_confirm(questions, sample, monkeypatch, client):
+    if client == "nodecode":
+        monkeypatch.setenv("NODECODE_SESSION_ID", "s-8ZRLUFP8")
+    else:
+        parent = psutil.Process().parent()
+        AgentRecords(sample).record("above", client=client, pid=parent.pid, started=parent.create_time())
     assert questions.answer(3, "1").is_unconfirmed
     with pytest.raises(Refusal, match="terminal of your own"):
         questions.confirm(3)
