@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cells.home.jsontext import BOM
 
-_COMMENT = rb"//[^\n]*+|/\*.*?\*/"
+_COMMENT = rb"//[^\r\n]*+|/\*.*?\*/"
 _STRING = rb'"(?:[^"\\]|\\.)*+"'
 _STRING_OR_COMMENT = re.compile(rb"(%b)|%b|\A%b" % (_STRING, _COMMENT, BOM.encode()), re.DOTALL)
 _STRING_OR_TRAILING_COMMA = re.compile(rb"(%b)|,(?=\s*+[]}])" % _STRING, re.DOTALL)

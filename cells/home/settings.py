@@ -86,6 +86,7 @@ def parse_config(data: bytes, path: Path) -> dict[str, Any]:
 def _parse_jsonc(text: str, path: Path) -> Any:
     import rapidjson
 
+    text = text.replace("\r\n", "\n").replace("\r", "\n")  # the parser ends a line comment only at LF
     try:
         mode = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
         return rapidjson.loads(f"{text}\n", parse_mode=mode, allow_nan=False)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cells.delx import DelxSettings
 from cells.home import BadConfig, Disabled
 from cells.home.jsonc import edit_config, remove_value, set_value
-from cells.home.settings import active_settings, load_settings, parse_config
+from cells.home.settings import active_settings, load_settings, parse_config, read_config
 from cells.nachos import NachosSettings
 from cells.questions import QuestionSettings
 from tests.support import configure, tree
@@ -96,3 +96,10 @@ def test_an_edit_changes_one_value_and_keeps_every_other_byte(config, name, valu
     }
     restored = remove_value(added, ("new",), PATH)
     assert b"".join(restored.split()) == b"".join(text.split())
+
+
+def test_a_config_with_cr_line_ends_is_read_and_edited(home, cli):
+    home.root.mkdir()
+    home.config.write_bytes(b'// mine\r{\r  "nachos": { // few\r    "prefetch_top_n": 2\r  }\r}\r')
+    assert cli(home, "config", "set", "nachos.prefetch_chars", "900").exit_code == 0
+    assert read_config(home) == {"nachos": {"prefetch_top_n": 2, "prefetch_chars": 900}}

@@ -74,7 +74,9 @@ def test_an_agent_can_answer_but_not_confirm(questions, sample, monkeypatch, cli
         monkeypatch.setenv("NODECODE_SESSION_ID", "s-8ZRLUFP8")
     else:
         parent = psutil.Process().parent()
-        AgentRecords(sample).record("above", client=client, pid=parent.pid, started=parent.create_time())
+        AgentRecords(sample).record(
+            "above", client=client, is_client=True, pid=parent.pid, started=parent.create_time()
+        )
     assert questions.answer(3, "1").is_unconfirmed
     with pytest.raises(Refusal, match="terminal of your own"):
         questions.confirm(3)
