@@ -59,8 +59,15 @@ class Activity:
             self.records.record(self.id, **changed)
 
     def note_facts(self, **facts: str) -> None:
-        """Keep what only the client's own package understands."""
-        self.note(facts=self.current().facts | facts)
+        """Keep what only the client's own package understands. An empty value removes its fact."""
+
+        def change(members: Members) -> None:
+            merged = members.get("facts", {}) | facts
+            members["facts"] = {name: value for name, value in merged.items() if value}
+
+        known = self.current()
+        if known.state and any(known.facts.get(name, "") != value for name, value in facts.items()):
+            self.records.edit(self.id, change)
 
     def log(self, kind: str, text: str, key: str = "") -> None:
         self.timeline.add(kind, excerpt(text, LINE_CHARS), agent=self.agent, key=key)

@@ -10,14 +10,22 @@ from cells.requests import Decision, Request, held, is_console_open
 IN_ITS_TERMINAL = "its client now shows this dialog in its own terminal, and takes no answer from outside"
 
 
+def left_to_its_terminal(request: Request) -> Request:
+    return request._replace(why_not=IN_ITS_TERMINAL)
+
+
 def hold_request(
     activity: Activity,
     request: Request,
     pass_on: Callable[[Decision], None],
     is_wanted: Callable[[Request], bool],
     seconds: float | None,
+    afterwards: Callable[[Request], Request] | None = None,
 ) -> None:
-    """With `seconds`, our waiting hides the client's dialog: wait that long at most, and only for a console."""
+    """With `seconds`, our waiting hides the client's dialog: wait that long at most, and only for a console.
+
+    The request then stays listed, as `afterwards` words it.
+    """
     home, agent = activity.home, activity.current()
     if agent.headless:
         return
@@ -33,10 +41,10 @@ def hold_request(
 
     with held(home, request) as hold:
         activity.announce(request)
-        if hold.wait(pass_on, keeps_waiting):
+        if hold.wait(pass_on, keeps_waiting) or not hold.is_open():
             return
-        passes_to_terminal = hold.is_open() and is_out_of_time()
-        if hold.is_open() and not passes_to_terminal:
+        if is_out_of_time():
+            released = request._replace(route=request.route | {"released": home.clock()})
+            hold.leave_listed((afterwards or left_to_its_terminal)(released))
+        else:
             activity.answered_elsewhere(request)
-    if passes_to_terminal:
-        activity.requests.put(request._replace(why_not=IN_ITS_TERMINAL, created=home.clock()))

@@ -78,9 +78,9 @@ class Lookout:
         state = record.state
         if sight.state in (WORKING, IDLE, ENDED):
             state = sight.state
-        if closed or state != record.state:
+        if closed or sight.ended_subagents or state != record.state:
             with suppress(Refusal):
-                self._correct(record, state, closed)
+                self._correct(record, state, closed, sight.ended_subagents)
         if state != record.state:
             record = replace(record, state=state, since=self.home.clock(), outcome="")
         if sight.state == NEEDS_YOU and not still_open:
@@ -98,7 +98,7 @@ class Lookout:
             log_fault(self.home, record.client, explained(error))
             return Sight()
 
-    def _correct(self, record: AgentRecord, state: str, closed: list[Request]) -> None:
+    def _correct(self, record: AgentRecord, state: str, closed: list[Request], gone: tuple[str, ...]) -> None:
         """Write what was seen, unless an event has told something newer meanwhile."""
         from cells.agent.activity import Activity
 
@@ -106,6 +106,8 @@ class Lookout:
         with locked(self.home, self.records.lock_of(record.id)):
             for request in closed:
                 activity.answered_elsewhere(request)
+            for subagent in gone:
+                Activity(self.home, record.id, subagent).subagent_ended()
             if state == record.state or activity.current().since != record.since:
                 return
             if state == WORKING:

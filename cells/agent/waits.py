@@ -92,10 +92,10 @@ class Waits:
         request = wait.request
         if request is None:
             raise BadInput(f"{wait.id} is {_KINDS[wait.kind]}")
-        request.check(decision)
         # One at a time for an agent, because its dialogs may be answered by keys.
         with locked(self.home, f"{PRIVATE}deciding-{shard(request.session)}"):
-            agent = self._still_asking(request)
+            agent, request = self._still_asking(request)
+            request.check(decision)
             if request.holder:
                 send_to_holder(self.home, request, decision)
             else:
@@ -150,13 +150,14 @@ class Waits:
         self.home.require_writable()
         require_operator(self.home)
 
-    def _still_asking(self, request: Request) -> AgentRecord:
+    def _still_asking(self, request: Request) -> tuple[AgentRecord, Request]:
+        """The agent, and the request as it is listed now: the same content, but perhaps with no holder."""
         from cells.requests import too_late
 
         for record, requests in self.agents.lookout.look([request.session]):
             for listed in requests:
-                if listed.fingerprint == request.fingerprint and listed.holder == request.holder:
-                    return record
+                if listed.fingerprint == request.fingerprint:
+                    return record, listed
                 if listed.id == request.id:
                     raise Conflict(f"{request.id} has changed since you saw it: look at it again")
         raise Conflict(too_late(request))
@@ -210,7 +211,9 @@ def _waits_of(seen: Seen) -> list[Wait]:
         )
         for request in seen.requests
     ]
-    if record.outcome and not record.headless and not waits:
+    # While its subagents work, an agent that has ended its turn waits for them, and not for the operator.
+    is_delegating = record.outcome == FINISHED and record.subagents
+    if record.outcome and not (record.headless or is_delegating or waits):
         why_not = ""
         if record.client not in CLIENTS or WAKES not in client_named(record.client).can:
             why_not = "its client cannot be woken, so a reply waits for its next prompt"

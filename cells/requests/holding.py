@@ -28,6 +28,12 @@ class Hold:
     def __init__(self, requests: Requests, request: Request, listener: socket.socket):
         self.request = request
         self._requests, self._listener = requests, listener
+        self.stays_listed = False
+
+    def leave_listed(self, request: Request) -> None:
+        """List `request` in this one's place, with no holder, and leave it there when the hold ends."""
+        self._requests.put(request._replace(holder=0))
+        self.stays_listed = True
 
     def is_open(self) -> bool:
         return self._requests.is_open(self.request)
@@ -77,13 +83,15 @@ def held(home: Home, request: Request) -> Iterator[Hold]:
     request = request._replace(holder=os.getpid())
     with storage_errors("listen at", path):
         listener = listen_at(path)
+    hold = Hold(requests, request, listener)
     try:
         requests.put(request)
-        yield Hold(requests, request, listener)
+        yield hold
     finally:
         listener.close()
         path.unlink(missing_ok=True)
-        requests.close(request)
+        if not hold.stays_listed:
+            requests.close(request)
 
 
 def send_to_holder(home: Home, request: Request, decision: Decision) -> None:

@@ -122,11 +122,13 @@ class Event:
         *,
         still_asked: "Callable[[Request], bool]" = lambda request: True,
         hides_dialog: bool = False,
+        afterwards: "Callable[[Request], Request] | None" = None,
     ) -> None:
         """List the request, and wait for the operator. The only reply ever written is to their decision.
 
         The wait ends with no reply when the client stops listening, dies, or is no longer `still_asked`.
-        With `hides_dialog` it also ends soon, and the request stays listed as one for the agent's terminal.
+        With `hides_dialog` it also ends soon, and the request stays listed as one for the agent's terminal,
+        or as `afterwards` words it.
         """
         from cells.agent.holding import hold_request
 
@@ -138,7 +140,7 @@ class Event:
 
         session.seen()
         seconds = HIDDEN_DIALOG_SECONDS if hides_dialog else None
-        hold_request(session.activity, request, pass_on, is_wanted, seconds)
+        hold_request(session.activity, request, pass_on, is_wanted, seconds, afterwards)
 
     def add_context(self, text: str) -> None:
         self.reply(additionalContext=text)

@@ -21,6 +21,7 @@ class Sight(NamedTuple):
     closed: tuple[str, ...] = ()  # ids of listed requests that it no longer waits on
     waits_for: str = ""  # with NEEDS_YOU: what for, in case no request is listed
     since: float = 0.0  # and since when
+    ended_subagents: tuple[str, ...] = ()  # those on record that have gone without a word
 
 
 class Progress(NamedTuple):

@@ -4,6 +4,8 @@ from cells.agent.clients.client import ANSWERS, COUNTS_PROVIDER_ERRORS, COUNTS_R
 from cells.agent.tool_names import SERVER
 
 PREFIX = f"mcp__{SERVER}__"
+# A key cannot carry the words of a denial, so they wait under this fact for that subagent's next event.
+DENIAL = "denial"
 
 CLIENT = Client(
     name="claude",

@@ -30,6 +30,7 @@ from cells.requests import (
 REFUSED = "The user doesn't want to proceed with this tool use."
 SHELLS = ("Bash", "PowerShell")
 KEEPS_SUBAGENTS_IN_FRONT = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
+ONLY_IN_TMUX = "a subagent's dialog now shows in its own terminal, which we can reach only in tmux"
 COMPARED_BYTES = 1 << 20
 
 
@@ -59,7 +60,16 @@ def hold_dialog(event: Event, session: Session) -> None:
     def reply_to(decision: Decision) -> dict[str, Any]:
         return event.specific(decision=_verdict(event, request, decision))
 
-    event.hold(session, request, reply_to, still_asked=still_asked, hides_dialog=hides_dialog)
+    def afterwards(released: Request) -> Request:
+        from cells.agent.terminals import Terminal
+
+        if released.kind == PERMISSION and Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane):
+            return released
+        return released._replace(why_not=ONLY_IN_TMUX)
+
+    event.hold(
+        session, request, reply_to, still_asked=still_asked, hides_dialog=hides_dialog, afterwards=afterwards
+    )
 
 
 def request_of(event: Event) -> Request:

@@ -4,7 +4,7 @@ import functools
 import re
 from typing import Any
 
-from cells.agent.clients.claude import CLIENT, PREFIX, host
+from cells.agent.clients.claude import CLIENT, DENIAL, PREFIX, host
 from cells.agent.clients.claude.results import results_of
 from cells.agent.clients.event import Event, handle_common
 from cells.agent.clients.transcripts import as_object, objects_in, text_of
@@ -57,10 +57,14 @@ def _handle_in_session(event: Event, session: Session) -> None:
 
 
 def _end_round(event: Event, session: Session) -> None:
-    must_stop = session.activity.current().stop_asked
-    session.tool_results(results_of(event.members), can_speak=not must_stop)
+    agent = session.activity.current()
+    must_stop, denial = agent.stop_asked, agent.facts.get(f"{DENIAL} {session.agent}")
+    session.tool_results(results_of(event.members), can_speak=not (must_stop or denial))
     if must_stop:
         event.write(STOPPED)
+    elif denial:
+        event.add_context(f"The user denied that call, and said: {denial}")
+        session.activity.note_facts(**{f"{DENIAL} {session.agent}": ""})
     with session.guarded():
         session.activity.close_requests()
         for call in objects_in(event.members.get("tool_calls")):

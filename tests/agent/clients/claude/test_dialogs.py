@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from cells.agent import Agents, Waits, holding
+from cells.agent import Agents, Waits
 from cells.agent.clients import event
 from cells.home import BadInput
 from cells.requests import ALLOW, ALWAYS, DENY, Decision, console_open
@@ -116,7 +116,7 @@ def test_a_dialog_that_no_hook_is_told_of_is_listed(agent, sample, show_status):
 def test_a_subagent_is_not_held_without_a_console(agent, sample):
     assert agent.send("claude/PermissionRequest.subagent") == {}
     (wait,) = Waits(sample).of_agents()
-    assert wait.why_not == holding.IN_ITS_TERMINAL
+    assert "only in tmux" in wait.why_not
 
 
 def test_a_subagent_is_held_for_a_console_but_not_for_long(agent, sample, monkeypatch):
