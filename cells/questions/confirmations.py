@@ -34,11 +34,13 @@ class Confirmations:
     def add(self, ledger: Ledger, item: Item) -> None:
         """Confirm the answer, and forget those that have left the ledger. Refuses in an agent's process."""
         _require_operator(self._home)
-        times = {stored.answered_at for stored in ledger.items.values()}
 
         def change(members: Members) -> None:
-            kept = {mark: moment for mark, moment in _marks_in(members).items() if moment in times}
-            members["answers"] = {**kept, _mark(item): item.answered_at}
+            marks = _marks_in(members)
+            if len(marks) > len(ledger.items):
+                times = {stored.answered_at for stored in ledger.items.values()}
+                marks = {mark: moment for mark, moment in marks.items() if moment in times}
+            members["answers"] = {**marks, _mark(item): item.answered_at}
 
         self._document().edit(change)
 

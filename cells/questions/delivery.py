@@ -46,7 +46,7 @@ def deliver(store: LedgerStore, session: str, budget: int) -> Iterator[str]:
     The lock keeps a parallel caller from handing over the same items meanwhile.
     """
     with locked(store.home, LOCK):
-        ledger = store.read().copy()
+        ledger = store.read()
         block, taken = fill_block(_due_among(store, list(ledger.items.values()), session), budget)
         if not taken:
             yield ""

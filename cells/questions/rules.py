@@ -74,11 +74,8 @@ def mark_read(ledger: Ledger, item: Item, reader: str, now: int) -> Item:
 
 def answer_time(ledger: Ledger, now: int) -> int:
     """Now, or just after the latest answer if the clock has stepped back, so that answers keep their order."""
-    times = (item.answered_at for item in ledger.items.values())
-    latest = max((moment for moment in times if moment <= now + LONGEST_STEP_BACK), default=0)
-    if latest > now:
-        return latest + 1
-    return now
+    ahead = [item.answered_at for item in ledger.items.values() if item.answered_at > now]
+    return max((moment + 1 for moment in ahead if moment <= now + LONGEST_STEP_BACK), default=now)
 
 
 def add(ledger: Ledger, draft: Item, now: int) -> Item:
