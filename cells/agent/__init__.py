@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from cells.agent.clients.client import ANSWERS as ANSWERS
     from cells.agent.clients.client import STOPS as STOPS
     from cells.agent.clients.client import WAKES as WAKES
+    from cells.agent.handoff import capsule_from as capsule_from
+    from cells.agent.handoff import origin_of as origin_of
+    from cells.agent.handover import draft_for as draft_for
+    from cells.agent.handover import hand_over as hand_over
     from cells.agent.roster import Agent as Agent
     from cells.agent.roster import Agents as Agents
     from cells.agent.roster import Detail as Detail
@@ -28,6 +32,8 @@ else:
         {
             "clients": "CLIENTS client_named",
             "clients.client": "ANSWERS STOPS WAKES",
+            "handoff": "capsule_from origin_of",
+            "handover": "draft_for hand_over",
             "roster": "Agent Agents Detail Subagent place_of",
             "session": "Session",
             "waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",

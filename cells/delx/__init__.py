@@ -13,6 +13,7 @@ from cells.delx.capsules import (
     Kept,
     Origin,
 )
+from cells.delx.handing import handing_note
 from cells.delx.manual import MANUAL
 from cells.delx.places import worktree_of
 from cells.delx.settings import CapsuleSettings, DelxSettings
@@ -36,5 +37,6 @@ __all__ = [
     "Kept",
     "Origin",
     "Status",
+    "handing_note",
     "worktree_of",
 ]

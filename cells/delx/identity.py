@@ -6,7 +6,6 @@ import secrets
 from pydantic import BaseModel, Field, ValidationError
 
 from cells.delx.account import read_status, token_of
-from cells.delx.replies import NameTaken
 from cells.delx.service import Service
 from cells.delx.settings import DelxSettings
 from cells.home import Conflict, Home, ServiceError
@@ -21,7 +20,7 @@ TOKEN_IN_FILE = "Its token is under secrets/. Nodecode's own cell needs it inlin
 
 
 class _Auth(BaseModel):
-    token: str = Field(min_length=1)
+    token: str | None = None
 
 
 class _Registered(BaseModel):
@@ -54,9 +53,8 @@ async def _get_identity(home: Home, settings: DelxSettings, *, replace: bool, in
     """The key is on disk before it is sent, so a retry after a lost reply recovers the same identity."""
     # Not in the home: whoever chooses the key owns the identity, and could read every capsule sent to it.
     keys = private_document(home, "delx", f"keys-{file_name(host_of(settings.endpoint))}.json")
-    try:
-        reply = await _ask(settings, keys, renew_used_key=replace)
-    except NameTaken:  # a server that ignores the key cannot give the identity of a lost reply again
+    reply = await _ask(settings, keys, renew_used_key=replace)
+    if not reply.identity_auth.token:  # a server that ignores the key gives each name its token only once
         await asyncio.to_thread(keys.edit, _renew_key)
         reply = await _ask(settings, keys, renew_used_key=False)
     await asyncio.to_thread(_keep_identity, home, reply, inline=inline)
@@ -88,6 +86,8 @@ def _renew_key(members: Members) -> None:
 
 def _keep_identity(home: Home, reply: _Registered, *, inline: bool) -> None:
     token = reply.identity_auth.token
+    if not token:
+        raise ServiceError("the reply holds no token: register again")
     members = {"agent_id": reply.agent_id, "agent_token": None, "agent_token_file": None}
     if inline:
         members["agent_token"] = token

@@ -30,10 +30,6 @@ class SessionGone(ServiceError):
     """The service's session is closed, expired or unknown."""
 
 
-class NameTaken(ServiceError):
-    """An agent of that name is registered already."""
-
-
 class _Block(BaseModel):
     text: str = ""
 
@@ -87,8 +83,6 @@ def read_body(response: httpx.Response) -> Any:
     message = f"HTTP {response.status_code}: {failure}"
     if 300 <= response.status_code < 400:
         message += "; a redirect is never followed"
-    if response.status_code == httpx.codes.CONFLICT and not isinstance(failure, SessionGone):
-        raise NameTaken(message)
     raise type(failure)(message)
 
 

@@ -1,7 +1,8 @@
 """The five tools, status and registration. What may call the service is async, and so can be cancelled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cells.delx import consent
@@ -21,7 +22,10 @@ from cells.delx.resuming import Left
 from cells.delx.settings import DelxSettings
 from cells.delx.shelf import CapsuleShelf
 from cells.home import BadInput, Home, Refusal
+from cells.home.agents import require_operator
+from cells.home.masking import excerpt
 from cells.home.settings import active_settings
+from cells.home.timeline import CAPSULE, Timeline
 
 if TYPE_CHECKING:
     from cells.delx.hosted import Hosted
@@ -53,6 +57,11 @@ class Delx:
     def hosted(self) -> bool:
         return is_hosted(self.home)
 
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """What to watch, besides the config, for a change of capsules or of status."""
+        return self.shelf.path, self.home.root / "secrets", self.home.private("delx")
+
     def status(self) -> Status:
         return read_status(self.home)
 
@@ -73,6 +82,15 @@ class Delx:
             kept = self.find(id)
             return self.shelf.left(kept.project, self.origin).whole(kept)
 
+    def capsules(self) -> tuple[list[Kept], list[Refusal]]:
+        """Every project's capsules, latest first, and why any file could not be read."""
+        active_settings(self.home, DelxSettings)
+        return self.shelf.all()
+
+    def id_of(self, capsule: Capsule) -> str:
+        """The id that it has, or would have, when sealed from here."""
+        return Kept(*capsule.checked(), *self.origin).id
+
     def unsent(self) -> list[Kept]:
         return self.shelf.unsent()
 
@@ -82,6 +100,7 @@ class Delx:
         now = int(self.home.clock())
         kept = Kept(*capsule.checked(), *self.origin, at=now, state=state, closes=closes, rating=rating)
         self.shelf.add(kept)
+        self._log_for_the_operator(kept)
         return kept
 
     def allow(self, allowed: bool = True) -> str:
@@ -91,6 +110,7 @@ class Delx:
             if not allowed:
                 consent.set_allowed_host(self.home, "")
                 return f"Tools that run without a prompt now send nothing to {status.host}."
+            require_operator(self.home)
             if not status.hosted:
                 raise BadInput(
                     "capsules stay in this home, so there is nothing to allow: see celldeck delx status"
@@ -109,7 +129,7 @@ class Delx:
     async def resume(self, id: str | None = None) -> str:
         """This worktree's or branch's capsule and the names of the others; or the capsule with that id."""
         with _as_error_line():
-            if id:
+            if id and id.strip():
                 return await _in_thread(lambda: self.read(id))
             status, left = await _in_thread(lambda: (self.status(), self.left()))
             if not status.hosted:
@@ -167,6 +187,12 @@ class Delx:
 
         with _as_error_line():
             return await identity.register(self.home, replace=replace_identity, inline=inline)
+
+    def _log_for_the_operator(self, kept: Kept) -> None:
+        timeline = Timeline(self.home, kept.session)
+        with suppress(Refusal, OSError):  # a jailed agent has no private folder
+            if timeline.path.exists():
+                timeline.add(CAPSULE, f"capsule {kept.id} sealed: {excerpt(kept.goal, 120)}")
 
     def _is_held(self, status: Status) -> bool:
         return self._for_tool and status.held

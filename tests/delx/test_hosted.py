@@ -66,7 +66,7 @@ async def test_a_failed_resume_names_the_copy_in_the_home(delx, service):
         await delx.resume()
 
 
-async def test_registering_after_a_lost_reply_takes_a_new_name_if_the_old_one_is_refused(home, service):
+async def test_registering_after_a_lost_reply_takes_a_new_name_if_the_old_one_gets_no_token(home, service):
     configure(home, {"delx": {"endpoint": service.endpoint}})
     service.scripted["register"] = [Reply({}, 502)]
     with pytest.raises(Refusal):

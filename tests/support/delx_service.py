@@ -31,7 +31,7 @@ class DelxStandIn:
     """`scripted[tool]` are replies to give first, one a call.
 
     Resume gives the agent's last capsule, whatever its project, and no remembered lines. Delx documents that
-    a registration key recovers its identity; without `recovers`, a known name is refused, as by its server.
+    a registration key recovers its identity; without `recovers`, a known name gets no token, as from its server.
     """
 
     def __init__(self):
@@ -55,7 +55,7 @@ class DelxStandIn:
         tool = request.body.get("params", {}).get("name", "register")
         if tool == "register":
             if request.body["registration_key"] in self.identities and not self.recovers:
-                return Reply({"error": "that agent is registered already"}, 409)
+                return {"agent_id": request.body["agent_id"], "identity_auth": {"token": None}}
             number = self.identities.setdefault(request.body["registration_key"], len(self.identities) + 7)
         if self.scripted.get(tool):
             reply = self.scripted[tool].pop(0)

@@ -6,24 +6,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cells.delx import Capsule, Delx, Kept, Origin, Status
-from cells.delx.capsules import FIELDS, LOCAL, RECEIVED, SENT, UNSENT
-from cells.home import Refusal, duration, find_project, host_of, one_line
+from cells.delx import UNSENT, Capsule, Delx, Kept, Origin, Status
+from cells.home import Refusal, one_line
 from console.views.actions import action
-from console.views.delx.seal import open_seal_form
+from console.views.delx import drawing
+from console.views.delx.listing import origin_here, standing
+from console.views.delx.seal import choose_taker, open_seal_form
 from console.views.face import Draft, Editing, Face, Field
-from console.views.lines import Line, Span, dotted
+from console.views.lines import Line, Span
 from console.views.view import View
 from console.views.work import Cancellable
 from console.views.workspace import Workspace
-
-STATES = {LOCAL: "sealed", SENT: "sent", RECEIVED: "fetched", UNSENT: "✗ unsent"}
 
 
 @dataclass(frozen=True)
 class Snapshot:
     status: Status
-    capsules: dict[str, Kept]
+    capsules: dict[str, Kept]  # by id, latest first
     damaged: list[Refusal]
     here: Origin
 
@@ -40,59 +39,69 @@ class DelxView(View[Snapshot, str]):
         self.delx = Delx(self.home)
 
     def sources(self) -> Collection[Path]:
-        return self.delx.shelf.path, self.home.root / "secrets"
+        return self.delx.sources
 
     def load(self) -> Snapshot:
-        status, (capsules, damaged) = self.delx.status(), self.delx.shelf.all()
-        project = find_project(self.home, ".")
-        return Snapshot(
-            status, {kept.id: kept for kept in capsules}, damaged, Origin(project.name, project.branch)
-        )
+        capsules, damaged = self.delx.capsules()
+        by_id = {kept.id: kept for kept in capsules}
+        return Snapshot(self.delx.status(), by_id, damaged, origin_here(self.home))
 
     def show(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
-        names = [
-            name
-            for name, kept in snapshot.capsules.items()
-            if self.matches(f"{kept.project} {' '.join(kept.capsule)}")
+        ids = [
+            kept.id
+            for kept in snapshot.capsules.values()
+            if self.matches(" ".join((kept.id, kept.place, *kept.capsule)))
         ]
-        # Nothing here is answered by a keypress, so a pane that is only being watched shows the last capsule.
-        self.rows.show(names, names[0] if names and not self.face.is_focused else None)
+        # A pane that is only being watched shows the last capsule.
+        if ids and not self.face.is_focused:
+            self.rows.show(ids, ids[0])
+        else:
+            self.rows.show(ids)
 
     def heading(self) -> Sequence[Line]:
-        status = self.loaded.status
-        mode = [Span("local", "good"), Span(" · capsules stay in this home", "dim")]
-        if status.hosted:
-            facts = f" · capsules go to {host_of(status.endpoint)} · agent {status.agent or 'not set'}"
-            mode = [Span("hosted", "warn"), Span(facts, "dim")]
-        damage = [[Span(f"✗ {self.shorten(str(refusal))}", "bad")] for refusal in self.loaded.damaged[:1]]
-        return [mode, *damage]
+        lines = [drawing.mode_line(self.loaded.status)]
+        if self.loaded.status.held:
+            advice = f"Agents' capsules wait here until you allow sending: {self.key_of('delx.allow')}"
+            lines.append([Span(advice, "warn")])
+        if self.loaded.damaged:
+            lines.append([Span(f"✗ {self.shorten(str(self.loaded.damaged[0]))}", "bad")])
+        return lines
 
     def row(self, key: str, width: int) -> Line:
-        kept = self.loaded.capsules[key]
-        age = f" {STATES.get(kept.state, kept.state)} {duration(self.home.clock() - kept.at)} ago"
-        return [
-            Span(f"{kept.project} " if kept.project else "", "accent"),
-            Span(one_line(kept.goal, 120), flex=1),
-            Span(age, "bad" if kept.state == UNSENT else "dim"),
-        ]
+        return drawing.capsule_row(self.loaded.capsules[key], self.home.clock())
 
     def detail(self, key: str) -> Sequence[Line]:
-        kept = self.loaded.capsules[key]
-        facts = {name: text for name, text in zip(FIELDS, kept.capsule, strict=True) if text}
-        facts["from"] = dotted(kept.project, kept.branch, kept.session[:12])
-        lines: list[Line] = [[Span(f"✗ {kept.error}", "bad")]] if kept.error else []
-        return [*lines, *self._fact_lines(facts), [Span(self.loaded.status.next_step, "dim")]]
+        return [
+            *drawing.capsule_detail(self.loaded.capsules[key]),
+            *drawing.account_detail(self.loaded.status),
+        ]
 
     def empty_detail(self) -> Sequence[Line]:
-        hint = [
-            Span("No capsule yet.", "strong"),
-            Span(" What a session seals appears here; s seals one.", "dim"),
+        if self.filter:
+            return super().empty_detail()
+        advice = f" What a session seals appears here; {self.key_of('delx.seal')} seals one."
+        return [
+            [Span("No capsule yet.", "strong"), Span(advice, "dim")],
+            *drawing.account_detail(self.loaded.status),
         ]
-        return [*self._fact_lines({}), hint, [Span(self.loaded.status.next_step, "dim")]]
+
+    def has_content(self) -> bool:
+        """Capsules that are simply there need no room. Anything that is wrong does."""
+        if self.snapshot is None:
+            return False
+        return bool(self.badge() or self.snapshot.damaged or self.snapshot.status.held)
+
+    def brief(self) -> str:
+        if self.snapshot is None or not self.snapshot.capsules:
+            return "no handoffs yet"
+        latest = next(iter(self.snapshot.capsules.values()))
+        return f"{one_line(latest.place or latest.goal, 40)}, {standing(latest, self.home.clock())}"
 
     def badge(self) -> str:
         unsent = sum(kept.state == UNSENT for kept in self.loaded.capsules.values())
-        return f"{unsent} unsent" if unsent else ""
+        if not unsent:
+            return ""
+        return f"{unsent} unsent"
 
     @property
     def selected(self) -> Kept | None:
@@ -115,6 +124,11 @@ class DelxView(View[Snapshot, str]):
             return None
         return "Only an unsent capsule can be sent again."
 
+    def _nothing_to_allow(self) -> str | None:
+        if self.snapshot and self.snapshot.status.held:
+            return None
+        return "Nothing is being held back from the service."
+
     @action(
         "delx.send",
         "enter",
@@ -126,15 +140,28 @@ class DelxView(View[Snapshot, str]):
     def send(self) -> None:
         self._call(partial(self.delx.send, self.kept), "Sending…", self.face.flash)
 
-    @action("delx.resume", "r", "Resume", "Read the last capsule back, as an agent would")
-    def resume(self) -> None:
-        self._call(Delx(self.home, self._origin()).resume, "Resuming…", partial(self.face.read, "Resume"))
+    @action(
+        "delx.hand", "h", "Hand over", "Give the capsule to a live agent", off=_lacks_capsule, writes=True
+    )
+    def hand(self) -> None:
+        choose_taker(self, self.kept)
 
-    @action("delx.seal", "s", "Seal", "Seal a capsule from a form", writes=True)
+    @action("delx.resume", "r", "Resume", "Read the capsule back, as an agent would")
+    def resume(self) -> None:
+        cell, kept = Delx(self.home, self._origin()), self.selected
+
+        async def read() -> str:
+            if kept and kept != cell.left().own:
+                return await cell.resume(kept.id)
+            return await cell.resume()
+
+        self._call(read, "Resuming…", partial(self.face.read, "Resume"))
+
+    @action("delx.seal", "s", "Seal", "Seal a capsule from a form", writes=True, opens_text=True)
     def seal(self) -> None:
         open_seal_form(self, self._origin(), Capsule())
 
-    @action("delx.triage", "t", "Triage", "Send a problem to the service's public triage")
+    @action("delx.triage", "t", "Triage", "Send a problem to the service's public triage", opens_text=True)
     def triage(self) -> None:
         def ask(editing: Editing) -> None:
             problem = editing.values["problem"]
@@ -146,19 +173,32 @@ class DelxView(View[Snapshot, str]):
 
     @action("delx.register", "R", "Register", "Get an identity from the service", writes=True)
     def register(self) -> None:
-        agent = self.snapshot.status.agent if self.snapshot else ""
-
-        def agreed() -> None:
-            self._call(
-                lambda: self.delx.register(replace_identity=bool(agent)),
-                "Registering…",
-                partial(self.face.read, "Registered"),
+        question = f"Get an identity from {self._host()}? Agents' capsules then go there."
+        replaces = bool(self.snapshot and self.snapshot.status.agent)
+        if replaces:
+            question = (
+                f"Replace the identity {self.loaded.status.agent} with a new one? Its capsules stay behind."
             )
 
-        question = f"Get an identity from {self._host()}? Agents' capsules then go there."
-        if agent:
-            question = f"Replace the identity {agent} with a new one? Its capsules stay behind."
+        def agreed() -> None:
+            register = partial(self.delx.register, replace_identity=replaces)
+            self._call(register, "Registering…", partial(self.face.read, "Registered"))
+
         self.face.confirm(question, "Register", agreed)
+
+    @action(
+        "delx.allow",
+        "A",
+        "Allow sending",
+        "Let agents' tools send to the service without a prompt",
+        off=_nothing_to_allow,
+        writes=True,
+    )
+    def allow(self) -> None:
+        question = (
+            f"Let agents send capsules and remembered lines to {self._host()}? Their clients may not ask you."
+        )
+        self.face.confirm(question, "Allow", lambda: self.face.perform(self.delx.allow, self.face.flash))
 
     @action(
         "delx.discard",
@@ -180,22 +220,17 @@ class DelxView(View[Snapshot, str]):
         self.face.perform(Cancellable(verb), done, doing=doing)
 
     def _host(self) -> str:
-        return host_of(self.snapshot.status.endpoint) if self.snapshot else "the Delx service"
+        if self.snapshot is None:
+            return "the Delx service"
+        return self.snapshot.status.host
 
     def _origin(self) -> Origin:
-        if kept := self.selected:
-            return Origin(kept.project, kept.branch)
-        return self.snapshot.here if self.snapshot else Origin()
-
-    def _fact_lines(self, facts: dict[str, str]) -> list[Line]:
-        status = self.loaded.status
-        if status.hosted:
-            facts |= {
-                "endpoint": status.endpoint,
-                "agent": status.agent or "not set",
-                "session": status.session or "not set",
-            }
-        return [[Span(f"{name:9}", "dim"), Span(text)] for name, text in facts.items()]
+        """The selected capsule's place, else the console's own."""
+        if self.selected:
+            return self.selected.origin._replace(session="")
+        if self.snapshot:
+            return self.snapshot.here
+        return Origin()
 
 
 VIEW = DelxView

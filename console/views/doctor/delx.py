@@ -7,9 +7,14 @@ from console.views.doctor.findings import Finding, Findings
 
 def check(home: Home) -> Findings:
     cell = Delx(home)
-    status, damaged = cell.status(), cell.shelf.all()[1]
-    lacking = status.hosted and not (status.agent and status.has_token)
-    yield Finding("warn", status.sends, status.next_step) if lacking else Finding("ok", status.sends)
-    yield from (Finding("fail", str(refusal), "Mend the file or move it away.") for refusal in damaged)
-    if unsent := len(cell.unsent()):
-        yield Finding("warn", f"{plural(unsent, 'capsule')} could not be sent", "celldeck delx send")
+    status = cell.status()
+    if status.hosted and (status.held or not status.is_registered):
+        yield Finding("warn", status.sends, status.next_step)
+    else:
+        yield Finding("ok", status.sends)
+    _, damaged = cell.capsules()
+    for refusal in damaged:
+        yield Finding("fail", str(refusal), "Mend the file or move it away.")
+    unsent = len(cell.unsent())
+    if unsent:
+        yield Finding("warn", f"{plural(unsent, 'capsule')} not yet sent", "celldeck delx send")
