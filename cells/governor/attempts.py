@@ -1,48 +1,27 @@
 """What a tool result comes to: a hint, an outcome, and a fingerprint that ignores noise. No I/O."""
 
-import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cells.governor.calls import Call
 from cells.governor.events import ToolResult
+from cells.governor.noise import EXAMINED_CHARS, without_noise
 from cells.home.masking import excerpt
 from cells.home.text import digest
 
 OK, FAILED, NOTHING_FOUND, WAITED = "ok", "failed", "found nothing", "waited"
-HINT_ARGUMENTS = ("path", "file_path", "command", "url", "query", "pattern", "name")
-HINT_CHARS = 80
+# These succeeded too, but did more than look.
+EDITED, WORKED, REPORTED_FAILURE = "edited", "worked", "reported a failure"
 ENDING_CHARS = 160
-EXAMINED_CHARS = 8000
 
-_WRAPPER = r"(?:\w+=\S*|do|then|env|time|sudo|xargs(?: -\S+)*|timeout \S+|git(?: -[Cc] \S+| --\S+)*)\s+"
-_STARTS_A_COMMAND = rf"(?:^|[;&|(\n])[ \t]*+(?:{_WRAPPER}){{0,4}}(?:[\w./-]*/)?"
-_SEARCHES = _STARTS_A_COMMAND + r"(?:[efpz]?grep|rg|ag|ack|fd|find|locate|which|command -v)\b"
-_ENDS_IN_A_SEARCH = _SEARCHES + r"""(?:"[^"]*"|'[^']*'|[^;&|\n"'])*+\s*\Z"""
-_WAITS = (
-    _STARTS_A_COMMAND
-    + r"(?:sleep|wait)\b|\s--(?:wait|watch)(?:\s|$)|\b(?:kubectl|docker|run) (?:wait|watch)\b"
-)
 _TROUBLE = ("error", "fail", "fatal", "no such", "not found", "denied", "traceback")
-# The first group, a countdown, is progress and stays.
-_NOISE = r"""(?aix)
-      (\b(?:remaining|eta|left)\W{1,3}[\d:.]+ | \b\d{1,9}\ ?\w{1,8}\ (?:remaining|left))
-    | \d{4}-\d\d-\d\d[T\ ]\d\d:\d\d(?::\d\d)?[.,\d]* | \b\d\d?:\d\d:\d\d[.,\d]* | \b1[78]\d{8}(?:\d{3}|\.\d+)?\b
-    | \b(?:\d{1,4}[hm]\ ?){0,2}\d[\d.]{0,20}+\ ?(?:[nuµm]?s|secs?|seconds?|milliseconds?)\b
-    | (?:duration|elapsed|took|time)(?:stamp|_?m?s|_?seconds)?\W{1,3}\d[\d.:]*
-    | \b(?:p?pg?id|(?:process|thread)\W?id)\W{0,3}\d+ | \bprocess\ \d{3,}+(?!\ of)
-    | (?<=\w\[)\d{3,7}(?=\]:) | (?<=\(node:)\d+
-    | \b0x[0-9a-f]{6,} | /tmp/[\w.-]{0,20}tmp[\w.-]+ | \bpytest-\d+
-"""
-_DIGITS = str.maketrans("", "", "0123456789")
 
 
 class Attempt(NamedTuple):
-    """`fingerprint` is equal for the same call with the same result."""
-
     hint: str
     outcome: str
     ending: str
-    fingerprint: str
+    fingerprint: str  # equal for the same call with the same result
 
     @property
     def call(self) -> str:
@@ -51,81 +30,87 @@ class Attempt(NamedTuple):
 
     def moved_on_from(self, earlier: "Attempt") -> bool:
         """The same call with another result: polling that is getting somewhere."""
-        return self.fingerprint != earlier.fingerprint and self.fingerprint[:16] == earlier.fingerprint[:16]
+        return self.call == earlier.call and self.fingerprint != earlier.fingerprint
+
+    def line(self) -> str:
+        return f"{self.hint}: {self.ending}"
 
 
-def attempt_of(result: ToolResult) -> Attempt:
-    outcome = _outcome(result)
+def attempt_of(call: Call, result: ToolResult, failures: list[str]) -> Attempt:
+    """`failures` are the failing tests or compiler messages that the result names."""
+    outcome = _outcome(call, result, failures)
+    said = result.output
+    if result.failed or not call.shows_files:
+        said = without_noise(said)
+    fingerprint = f"{_call_digest(result)}:{digest(outcome + said)}"
+    return Attempt(call.hint(), outcome, _ending(call, outcome, result, failures), fingerprint)
+
+
+def _call_digest(result: ToolResult) -> str:
     arguments = result.arguments
-    if isinstance(arguments, dict) and "command" in arguments:
+    if isinstance(arguments, dict) and "command" in arguments and "description" in arguments:
         arguments = {name: value for name, value in arguments.items() if name != "description"}
-    call = json.dumps([result.tool, arguments], sort_keys=True, default=str)
-    ending = outcome
-    if outcome == FAILED:
-        status = "" if result.exit_code is None else f" (exit {result.exit_code})"
-        ending = f"{FAILED}{status}: {_cause(result.output)}".removesuffix(": ")
-    fingerprint = f"{digest(call)}:{digest(outcome + _without_noise(result.output))}"
-    return Attempt(_hint(result), outcome, ending, fingerprint)
+    if isinstance(arguments, dict):
+        arguments = sorted(arguments.items(), key=lambda member: str(member[0]))
+    return digest(f"{result.tool} {arguments}")
 
 
-def _outcome(result: ToolResult) -> str:
-    command = _command(result.arguments)
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+", result.tool)}
-    blocks = isinstance(result.arguments, dict) and any(
-        result.arguments.get(name) for name in ("block", "wait")
-    )
-    if (
-        blocks
-        or words & {"wait", "sleep", "poll"}
-        or words == {"monitor"}
-        or _runs(_WAITS, command, "wa", "sleep")
-    ):
-        # Waiting is the point only when nothing else went wrong.
-        return FAILED if result.failed else WAITED
-    if not result.failed:
-        return OK
+def _outcome(call: Call, result: ToolResult, failures: list[str]) -> str:
+    if result.failed:
+        return _outcome_of_an_error(call, result)
+    is_edit = call.is_edit()
+    does_work = is_edit or call.does_work()
+    if not does_work and (call.waits() or call.finds_a_job_alive(result.output, failed=False)):
+        return WAITED
+    if failures:
+        return REPORTED_FAILURE
+    if is_edit:
+        return EDITED
+    if does_work:
+        return WORKED
+    return OK
+
+
+def _outcome_of_an_error(call: Call, result: ToolResult) -> str:
+    """Some programs exit with an error to say "nothing found" or "not finished yet"."""
     said = result.output[:200].strip()
-    if said in ("", "0") and result.exit_code in (1, 123, None) and _runs(_SEARCHES, command, ""):
+    if call.is_search_tool() and re.match(r"(?i)no (match|result|file)|$", said):
         return NOTHING_FOUND
-    quiet = not any(word in result.output[-EXAMINED_CHARS:].lower() for word in _TROUBLE)
-    if result.exit_code == 1 and quiet and "&&" not in command and _runs(_ENDS_IN_A_SEARCH, command, ""):
+    ending = result.output[-EXAMINED_CHARS:].lower()
+    if any(word in ending for word in _TROUBLE):
+        return FAILED
+    if call.finds_a_job_alive(result.output, failed=True):
+        return WAITED
+    if call.waits():
+        return FAILED
+    if said in ("", "0") and result.exit_code in (1, 123, None) and call.has_a_search():
         return NOTHING_FOUND
-    searches = words & {"search", "grep", "glob", "find"}
-    return NOTHING_FOUND if searches and re.match(r"(?i)(no (match|result|file)|$)", said) else FAILED
+    if result.exit_code == 1 and call.ends_in_a_search():
+        return NOTHING_FOUND
+    return FAILED
 
 
-def _runs(pattern: str, command: str, *clues: str) -> bool:
-    # Compiling a pattern is a hook's dearest step, so most commands are ruled out without one.
-    return any(clue in command for clue in clues) and re.search(pattern, command) is not None
-
-
-def _command(arguments: Any) -> str:
-    """The shell command, without any document that it feeds to a program."""
-    command = (arguments.get("command") or arguments.get("cmd")) if isinstance(arguments, dict) else arguments
-    text = " ".join(map(str, command)) if isinstance(command, list) else command
-    return text[:EXAMINED_CHARS].partition("<<")[0] if isinstance(text, str) else ""
-
-
-def _hint(result: ToolResult) -> str:
-    arguments = result.arguments if isinstance(result.arguments, dict) else {}
-    aim = next((value for name in HINT_ARGUMENTS if (value := arguments.get(name))), "")
-    text = " ".join(map(str, aim)) if isinstance(aim, list) else str(aim)
-    return f"{excerpt(result.tool, HINT_CHARS)}({excerpt(text, HINT_CHARS)})"
+def _ending(call: Call, outcome: str, result: ToolResult, failures: list[str]) -> str:
+    if outcome in (EDITED, WORKED):
+        return OK
+    if outcome not in (FAILED, REPORTED_FAILURE):
+        return outcome
+    ending = outcome
+    if outcome == FAILED and result.exit_code is not None:
+        ending += f" (exit {result.exit_code})"
+    output = result.output
+    if call.is_edit_tool:
+        output = output.strip().partition("\n")[0]  # the rest quotes the edit
+    cause = excerpt(", ".join(failures[:5]) or _cause(output), ENDING_CHARS)
+    return f"{ending}: {cause}".removesuffix(": ")
 
 
 def _cause(output: str) -> str:
     """The last line that names an error, else the last line."""
     if "PRIVATE KEY-----" in output:
         return "(a private key)"  # its lines do not look secret one at a time
-    lines = [line for line in output[-EXAMINED_CHARS:].splitlines() if line.strip()]
-    named = [line for line in lines if any(word in line.lower() for word in ("error", "fail", "fatal"))]
-    return excerpt((named or lines or [""])[-1], ENDING_CHARS)
-
-
-def _without_noise(output: str) -> str:
-    """The output less its timings, timestamps, process ids and addresses."""
-    if len(output) > 2 * EXAMINED_CHARS:
-        start = output.find("\n", EXAMINED_CHARS // 2, EXAMINED_CHARS) + 1 or EXAMINED_CHARS
-        middle = output[start:-EXAMINED_CHARS].translate(_DIGITS)
-        return _without_noise(output[:start]) + middle + _without_noise(output[-EXAMINED_CHARS:])
-    return re.sub(_NOISE, r"\1", output) if len(output.translate(_DIGITS)) < len(output) else output
+    lines = output[-EXAMINED_CHARS:].strip().splitlines() or [""]
+    for line in reversed(lines):
+        if any(word in line.lower() for word in ("error", "fail", "fatal")):
+            return line
+    return lines[-1]

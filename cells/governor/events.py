@@ -21,8 +21,9 @@ class ToolResult(_ToolResult):
     def __iter__(self) -> Any:
         return iter(self[:6])
 
-    def _replace(self, **changes: Any) -> "ToolResult":  # type: ignore[misc, override]
-        return ToolResult(**(dict(zip(self._fields, self[:], strict=True)) | changes))
+    def _replace(self, **changes: Any) -> "ToolResult":
+        members: dict[str, Any] = dict(zip(self._fields, self[:], strict=True))
+        return ToolResult(**(members | changes))
 
 
 class Prompt(NamedTuple):

@@ -3,12 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cells.governor.attempts import WAITED, Attempt
+from cells.governor.attempts import EDITED, FAILED, NOTHING_FOUND, OK, WAITED, Attempt
 
 
 class Cycle(NamedTuple):
     turns: int = 0
     length: int = 0
+
+
+def vain_retries(attempts: Sequence[Attempt]) -> int:
+    """How often the last call has failed in this same way since the last edit, whatever came between."""
+    if not attempts or attempts[-1].outcome != FAILED:
+        return 0
+    count = 0
+    for attempt in reversed(attempts):
+        if attempt.outcome == EDITED or attempt.moved_on_from(attempts[-1]):
+            break
+        count += attempt.fingerprint == attempts[-1].fingerprint
+    return count
 
 
 def turns(attempts: Sequence[Attempt], length: int) -> int:
@@ -40,4 +52,6 @@ def strongest_cycle(attempts: Sequence[Attempt], longest: int) -> Cycle:
 
 
 def _is_polling(calls: Sequence[Attempt]) -> bool:
-    return any(call.outcome == WAITED for call in calls)
+    """Whether one call waits and the rest only look. An edit, a build or a failure among them makes a loop."""
+    outcomes = {call.outcome for call in calls}
+    return WAITED in outcomes and outcomes <= {WAITED, OK, NOTHING_FOUND}

@@ -17,18 +17,37 @@ PACKET_BYTES = 4500
 
 
 def packet(state: State, most_attempts: int, cap: int = PACKET_BYTES) -> str:
-    """The reason, the goal, each attempt and how it ended, and the way out."""
-    heading = f"[escalation governor: {state.reason or 'not tripped'}]\nGoal: {state.goal or 'not stated'}"
-    ending = "" if not state.tripped else WAY_OUT_OF_OUTAGE if state.signal == "provider" else WAY_OUT
-    attempts = state.attempts[-most_attempts:] if most_attempts else ()
-    lines = [f"- {attempt.hint}: {attempt.ending}" for attempt in attempts]
-    while lines and len("\n".join([heading, *lines, ending]).encode()) > min(cap, PACKET_BYTES) - 30:
-        del lines[0]
-    return "\n".join([heading, *(["Attempts, oldest first:"] if lines else ()), *lines, ending]).strip()
+    """The reason, the goal, each attempt and how it ended, and the way out. The oldest attempts make room."""
+    opening = [
+        f"[escalation governor: {state.reason or 'not tripped'}]",
+        f"Goal: {state.goal or 'not stated'}",
+    ]
+    failure = state.tripping_failure()
+    if failure:
+        opening.append(f"The failure: {failure.name}")
+        opening.append(f"Changed for it: {', '.join(failure.edits.splitlines()) or 'nothing'}")
+    way_out = _way_out(state)
+    lines = [f"- {attempt.line()}" for attempt in state.attempts]
+    for count in range(min(most_attempts, len(lines)), 0, -1):
+        text = "\n".join([*opening, "Attempts, oldest first:", *lines[-count:], way_out]).strip()
+        if len(text.encode(errors="replace")) <= min(cap, PACKET_BYTES):
+            return text
+    return "\n".join([*opening, way_out]).strip()
 
 
 def ruled_out(state: State) -> list[str]:
-    """The session's dead ends: the calls whose latest try failed, each once, oldest first."""
-    # A state stored by 0.1.0 has only its attempts.
-    latest = {attempt.hint: attempt for attempt in state.dead_ends or state.attempts}
-    return [f"{attempt.hint}: {attempt.ending}" for attempt in latest.values() if attempt.outcome == FAILED]
+    """The session's dead ends, oldest first: calls whose latest try failed, and edits that fixed nothing."""
+    dead_ends = state.dead_ends
+    if not dead_ends:
+        # A state stored by 0.1.0 has only its attempts.
+        latest = {attempt.hint: attempt for attempt in state.attempts}
+        dead_ends = tuple(attempt for attempt in latest.values() if attempt.outcome == FAILED)
+    return list(dict.fromkeys(dead_end.line() for dead_end in dead_ends))
+
+
+def _way_out(state: State) -> str:
+    if not state.tripped:
+        return ""
+    if state.signal == "provider":
+        return WAY_OUT_OF_OUTAGE
+    return WAY_OUT

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cells.governor.attempts import Attempt
-from cells.governor.loops import strongest_cycle, turns
+from cells.governor.loops import strongest_cycle, turns, vain_retries
+from cells.governor.recurrence import Failure
 from cells.home.documents import revive
 from cells.home.errors import DamagedFile
 
@@ -30,6 +31,7 @@ class State:
 
     # Since the last prompt.
     attempts: tuple[Attempt, ...] = ()
+    failures: tuple[Failure, ...] = ()  # the most often counted first
 
     # Since the last success.
     errors: int = 0  # rounds in which every call failed
@@ -39,6 +41,7 @@ class State:
     # The present round.
     round: str = ""
     round_announced: bool = False  # a `Round` began it, so results with no id belong to it
+    round_start: int = 0  # the number of its first call
     round_results: int = 0
     round_unfinished: bool = False  # some of its results are still to come
     round_outcome: str = ""  # "ok" once a call has succeeded, else "failed" once one has failed
@@ -47,6 +50,7 @@ class State:
     signal: str = ""
     reason: str = ""
     loop: tuple[str, ...] = ()  # fingerprints of the calls that tripped it, which cannot clear it
+    failure: str = ""  # the key of the failure that tripped it, if one did
     told: bool = False  # whether a tool result of this round has carried the packet
     told_with: str = ""  # the digest of that result's key
 
@@ -56,13 +60,21 @@ class State:
 
     def counters(self, cycle_length: int) -> dict[str, int]:
         """What each signal has counted so far."""
+        cycle = strongest_cycle(self.attempts, cycle_length)
+        repeats = turns(self.attempts, 1)
+        if not cycle.turns:  # a call that fails as part of a cycle is left to that signal
+            repeats = max(repeats, vain_retries(self.attempts))
         return {
             "errors": self.failed_rounds(),
             "provider": self.provider_errors,
-            "repeat": turns(self.attempts, 1),
-            "cycle": strongest_cycle(self.attempts, cycle_length).turns,
+            "repeat": repeats,
+            "cycle": cycle.turns,
+            "failure": max((failure.times for failure in self.failures), default=0),
             "rounds": self.rounds,
         }
+
+    def tripping_failure(self) -> Failure | None:
+        return next((failure for failure in self.failures if failure.key == self.failure), None)
 
     def failed_rounds(self) -> int:
         """A round counts only once all its results are in, because the last may still succeed."""
@@ -75,9 +87,19 @@ def read_state(members: Mapping[str, Any], name: object) -> State:
     try:
         attempts = _attempts(members.get("attempts"))
         dead_ends = _attempts(members.get("dead_ends"))
+        failures = tuple(_failure(row) for row in members.get("failures") or ())
     except TypeError:
         raise DamagedFile(f"{name}: a list has the wrong shape: mend the file or remove it") from None
-    return revive(State, {**members, "attempts": attempts, "dead_ends": dead_ends}, name)
+    return revive(
+        State, {**members, "attempts": attempts, "dead_ends": dead_ends, "failures": failures}, name
+    )
+
+
+def _failure(row: Any) -> Failure:
+    failure = Failure(*row)
+    if list(map(type, failure)) != list(map(type, Failure(""))):
+        raise TypeError
+    return failure
 
 
 def _attempts(rows: Any) -> tuple[Attempt, ...]:

@@ -4,16 +4,19 @@ import copy
 from typing import NamedTuple
 
 from cells.governor.attempts import FAILED, OK, Attempt, attempt_of
+from cells.governor.calls import Call
+from cells.governor.dead_ends import with_attempt
 from cells.governor.events import Event, Prompt, ProviderError, Round, ToolResult
-from cells.governor.loops import strongest_cycle
+from cells.governor.failures import failures_in
+from cells.governor.recurrence import Check, after_a_check, after_an_edit, check_of, is_gone
 from cells.governor.settings import Limits
+from cells.governor.signals import trip_if_due
 from cells.governor.state import State
 from cells.home.masking import excerpt
 
 # A trip is "recovered" when the agent gets out by itself, and "cleared" when anything else ends it.
 TRIPPED, RECOVERED, CLEARED = "tripped", "recovered", "cleared"
 GOAL_CHARS = 600
-MOST_DEAD_ENDS = 20
 
 
 class Verdict(NamedTuple):
@@ -28,22 +31,22 @@ def step(state: State, event: Event, limits: Limits) -> Verdict:
     return advance(copy.copy(state), event, limits)
 
 
-def advance(state: State, event: Event, limits: Limits) -> Verdict:
-    """Like `step`, but changes `state` itself."""
+def advance(state: State, event: Event, limits: Limits, *, masked: bool = True) -> Verdict:
+    """Like `step`, but changes `state` itself. A state that is not `masked` is fit only for counting."""
     if isinstance(event, Prompt):
         state.goal = state.goal or excerpt(event.text, GOAL_CHARS)
         return start_again(state)
 
     was_tripped, was_told = state.tripped, state.told
-    _count(state, event, limits)
+    _count(state, event, limits, masked)
     change = ""
     if was_tripped and not state.tripped:
         change = RECOVERED
         state.recovered_without_help += 1
-    elif not was_tripped and _trip_if_due(state, limits):
+    elif not was_tripped and trip_if_due(state, limits):
         change = TRIPPED
 
-    if not state.tripped or isinstance(event, ProviderError):
+    if not state.tripped or isinstance(event, ProviderError) or _is_between_checks(state):
         return Verdict(state, change)
     if isinstance(event, Round):
         return Verdict(state, change, packet_due=True, reminder=was_told)
@@ -56,15 +59,22 @@ def advance(state: State, event: Event, limits: Limits) -> Verdict:
 def start_again(state: State) -> Verdict:
     """Zero the counts and end any trip. The goal, the totals and the dead ends stay."""
     was_tripped = state.tripped
-    _note_progress(state)
+    _end_trip(state)
     _begin_round(state, "")
-    state.attempts = ()
+    state.errors = state.provider_errors = state.rounds = 0
+    state.attempts = state.failures = ()
     if was_tripped:
         return Verdict(state, CLEARED)
     return Verdict(state)
 
 
-def _count(state: State, event: ToolResult | ProviderError | Round, limits: Limits) -> None:
+def _is_between_checks(state: State) -> bool:
+    """While the agent reads and edits, it is not told again. The packet comes when the failure does."""
+    failure = state.tripping_failure()
+    return failure is not None and failure.seen_at < state.tool_calls
+
+
+def _count(state: State, event: ToolResult | ProviderError | Round, limits: Limits, masked: bool) -> None:
     if isinstance(event, ProviderError):
         state.provider_errors += 1
     elif isinstance(event, Round):
@@ -73,12 +83,13 @@ def _count(state: State, event: ToolResult | ProviderError | Round, limits: Limi
     else:
         _join_round(state, event)
         if not (event.stopped or event.not_run):
-            _count_attempt(state, attempt_of(event), limits)
+            _count_result(state, Call(event.tool, event.arguments, masked=masked), event, limits)
 
 
 def _begin_round(state: State, name: str, *, announced: bool = False) -> None:
     state.round = name
     state.round_announced = announced
+    state.round_start = state.tool_calls + 1
     state.round_results = 0
     state.round_unfinished = False
     state.round_outcome = ""
@@ -100,18 +111,46 @@ def _join_round(state: State, result: ToolResult) -> None:
     state.round_unfinished = state.round_results < result.round_size
 
 
-def _count_attempt(state: State, attempt: Attempt, limits: Limits) -> None:
+def _count_result(state: State, call: Call, result: ToolResult, limits: Limits) -> None:
+    failures = []
+    if not call.shows_files:
+        failures = failures_in(result.output)
+    attempt = attempt_of(call, result, failures)
     is_moving = bool(state.attempts) and attempt.moved_on_from(state.attempts[-1])
-    state.attempts = (*state.attempts, attempt)[-limits.attempts_kept :]
+    # The same call twice in one reply is one attempt: the model had not seen the first result.
+    if state.round_results == 1 or state.attempts[-1:] != (attempt,):
+        state.attempts = (*state.attempts, attempt)[-limits.attempts_kept :]
+    state.dead_ends = with_attempt(state.dead_ends, attempt)
     state.tool_calls += 1
-    _update_dead_ends(state, attempt)
     if attempt.outcome == FAILED:
         _count_error(state, is_moving)
-        return
+    else:
+        _count_success(state, attempt)
+    if failures or state.failures or attempt.outcome == FAILED:
+        numbers = state.tool_calls, state.round_start
+        _follow_failures(state, check_of(call, result.output, attempt, failures, numbers))
+
+
+def _count_success(state: State, attempt: Attempt) -> None:
+    """A success ends a trip, unless it is part of the loop. Edits always are, while a failure comes back."""
     state.round_outcome = OK
     state.errors = 0
-    if attempt.fingerprint not in state.loop:
-        _note_progress(state)
+    if attempt.fingerprint in state.loop:
+        return
+    state.provider_errors = state.rounds = 0
+    if not state.failure:
+        _end_trip(state)
+
+
+def _follow_failures(state: State, check: Check) -> None:
+    if check.is_edit:
+        state.failures = after_an_edit(state.failures, check.attempt.hint)
+    tripping = state.tripping_failure()
+    if tripping and is_gone(tripping, check):
+        state.failures = ()
+    state.failures = after_a_check(state.failures, check)
+    if state.failure and not state.tripping_failure():
+        _end_trip(state)
 
 
 def _count_error(state: State, is_moving: bool) -> None:
@@ -128,47 +167,7 @@ def _count_error(state: State, is_moving: bool) -> None:
         state.errors += 1
 
 
-def _update_dead_ends(state: State, attempt: Attempt) -> None:
-    """Keep the calls whose latest try failed, each once, the latest last."""
-    others = [dead_end for dead_end in state.dead_ends if dead_end.call != attempt.call]
-    if attempt.outcome == FAILED:
-        others.append(attempt)
-    state.dead_ends = tuple(others[-MOST_DEAD_ENDS:])
-
-
-def _note_progress(state: State) -> None:
-    state.errors = state.provider_errors = state.rounds = 0
-    state.signal = state.reason = ""
+def _end_trip(state: State) -> None:
+    state.signal = state.reason = state.failure = ""
     state.loop = ()
     state.told = False
-
-
-def _trip_if_due(state: State, limits: Limits) -> bool:
-    counters = state.counters(limits.cycle_length)
-    for signal, threshold in limits.thresholds.items():
-        # One call is not yet a repeat, whatever the threshold says.
-        if signal == "repeat" and counters[signal] < 2:
-            continue
-        if threshold and counters[signal] >= threshold:
-            _trip(state, signal, counters[signal], limits)
-            return True
-    return False
-
-
-def _trip(state: State, signal: str, count: int, limits: Limits) -> None:
-    state.signal = signal
-    state.escalations += 1
-    match signal:
-        case "errors":
-            state.reason = f"{count} consecutive tool errors"
-        case "provider":
-            state.reason = f"provider outage: {count} failed model calls"
-        case "repeat":
-            state.reason = f"the same call with the same result {count} times"
-            state.loop = (state.attempts[-1].fingerprint,)
-        case "cycle":
-            length = strongest_cycle(state.attempts, limits.cycle_length).length
-            state.reason = f"a cycle of {length} calls with the same results {count} times"
-            state.loop = tuple(attempt.fingerprint for attempt in state.attempts[-length:])
-        case "rounds":
-            state.reason = f"{count} rounds without progress"

@@ -10,13 +10,14 @@ from cells.home.documents import Document, Folder, file_name
 from cells.home.errors import Refusal
 from cells.home.location import Home
 from cells.home.locks import locked
+from cells.home.slots import slot_of
 
 
 class StateStore:
     def __init__(self, home: Home):
         self.path = home.own("governor")
         self._home = home
-        self._folder = Folder(self.path, ".json", self._read)
+        self._folder = Folder(self.path, ".json", self._read, home=home)
 
     def locked(self, session: str) -> AbstractContextManager[None]:
         """A session and its subagents share one lock. No other session waits for it."""
@@ -26,7 +27,7 @@ class StateStore:
         name = session
         if agent:
             name = f"{session}/{agent}"
-        return Document(self._home, self.path / f"{file_name(name)}.json", _lock_name(session))
+        return self._document(self.path / f"{file_name(name)}.json", _lock_name(session))
 
     def get(self, session: str, agent: str) -> State:
         document = self.document(session, agent)
@@ -37,7 +38,7 @@ class StateStore:
         return list(self._folder.read().values())
 
     def tripped(self) -> list[State]:
-        found = Folder(self.path, ".json", self._read_if_tripped).read().values()
+        found = Folder(self.path, ".json", self._read_if_tripped, home=self._home).read().values()
         return [state for state in found if isinstance(state, State)]
 
     def subagents(self, session: str) -> list[State]:
@@ -58,14 +59,20 @@ class StateStore:
         kept = set(_names_in(self.path))
         for name in _names_in(locks):
             if f"{name.removesuffix('.lock')}.json" not in kept and _is_older(f"{locks}/{name}", before):
-                with suppress(OSError):
-                    (locks / name).unlink()
+                self._remove(locks / name)
 
     def remove_unreadable(self) -> None:
         for name, found in self._folder.read().items():
             if isinstance(found, Refusal):
-                with suppress(OSError):
-                    (self.path / f"{name}.json").unlink()
+                self._remove(self.path / f"{name}.json")
+
+    def _document(self, path: Path, lock: str = "") -> Document:
+        # Counters are not worth an fsync at every call. A file that a power cut leaves empty reads as none.
+        return Document(self._home, path, lock, durable=False)
+
+    def _remove(self, path: Path) -> None:
+        with suppress(OSError), slot_of(path, self._home) as slot:
+            slot.remove()
 
     def _read_each(self, names: list[str]) -> list[State]:
         states = []
@@ -76,10 +83,10 @@ class StateStore:
         return states
 
     def _read(self, path: Path) -> State:
-        return read_state(Document(self._home, path, "").load(), path)
+        return read_state(self._document(path).load(), path)
 
     def _read_if_tripped(self, path: Path) -> State | None:
-        members = Document(self._home, path, "").load()
+        members = self._document(path).load()
         if not members.get("signal"):
             return None
         return read_state(members, path)

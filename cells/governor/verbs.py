@@ -19,7 +19,8 @@ from cells.home.settings import active_settings
 from cells.home.text import cache_key
 
 if TYPE_CHECKING:
-    from cells.governor.report import Report, ReportLine
+    from cells.governor.report import Report
+    from cells.governor.report_lines import ReportLine
 
 KEPT_FOR = 7 * 86400
 KEYS_KEPT = 128
@@ -49,7 +50,7 @@ class Governor:
     def report(self) -> "Report":
         from cells.governor.report import Report
 
-        return Report(self.report_path)
+        return Report(self.report_path, self.home)
 
     def observe(
         self,
@@ -213,9 +214,7 @@ class Governor:
         return [transition.verdict for transition in transitions]
 
     def _write_line(self, transition: Transition, cleared_by: str) -> "ReportLine":
-        from cells.governor.report import write_line
-
-        return write_line(self.report_path, *transition, cleared_by, self.home.clock())
+        return self.report.add(*transition, cleared_by)
 
     def _prune(self, before: float) -> None:
         for state in self._store.written_before(before):

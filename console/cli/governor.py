@@ -3,16 +3,17 @@
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
-from cells.governor import MANUAL, Governor
-from cells.governor.report import SKIPPED, ReportLine, read_lines
-from cells.home import Home, Refusal, SessionIndex, Sessions, duration, one_line, plural
+from cells.governor import MANUAL, SKIPPED, Governor, Limits, Replayed, ReportLine, read_lines
+from cells.home import Home, Refusal, SessionRecord, Sessions, duration, one_line, plural
 from cells.nodecode import Gateway
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
-from console.views.governor.sessions import Governed, clock_time, governed_sessions
+from console.views.governor.report import clock_time
+from console.views.governor.sessions import Governed, governed_sessions
 from console.views.workspace import Workspace
 
 RECENT_LINES = 500
@@ -25,36 +26,39 @@ governor = Verbs("governor", help=MANUAL, short_help="See which sessions are stu
 @pass_home
 def status(home: Home, as_json: bool) -> None:
     """The thresholds, and every session that is tracked."""
-    limits, now = Governor(home).limits, home.clock()
-    rows = _governed(home)
+    limits, rows = Governor(home).limits, _governed(home)
     if as_json:
-        sessions = [
-            {
-                "session": row.session.id,
-                "agent": row.agent,
-                "project": row.session.project,
-                "stuck": row.stuck,
-                "reason": row.reason,
-                "goal": row.goal,
-                "counters": row.counters,
-                "last_activity": int(row.active_at),
-            }
-            for row in rows
-        ]
-        return say_json({"thresholds": limits.thresholds, "sessions": sessions})
+        say_json({"thresholds": limits.thresholds, "sessions": [_status_members(row) for row in rows]})
+        return
     say("Thresholds: " + ", ".join(f"{name} {limit or 'off'}" for name, limit in limits.thresholds.items()))
     if not rows:
         say("No sessions are tracked.")
-    say_table(
-        (
-            row.session.id[:12],
-            row.label if row.session.project or row.agent else "",
-            row.standing(now),
-            row.reason if row.stuck else row.gauges(limits),
-            f"{duration(now - row.active_at)} ago" if row.active_at else "",
-        )
-        for row in rows
-    )
+    say_table(_status_cells(row, limits, home.clock()) for row in rows)
+
+
+def _status_members(row: Governed) -> dict[str, Any]:
+    return {
+        "session": row.session.id,
+        "agent": row.agent,
+        "project": row.session.project,
+        "stuck": row.stuck,
+        "reason": row.reason,
+        "goal": row.goal,
+        "counters": row.counters,
+        "last_activity": int(row.active_at),
+    }
+
+
+def _status_cells(row: Governed, limits: Limits, now: float) -> tuple[str, ...]:
+    label = last_active = ""
+    if row.session.project or row.agent:
+        label = row.label
+    if row.active_at:
+        last_active = f"{duration(now - row.active_at)} ago"
+    counts = row.gauges(limits)
+    if row.stuck:
+        counts = row.cause()
+    return row.session.id[:12], label, row.standing(now), counts, last_active
 
 
 @governor.command()
@@ -65,34 +69,38 @@ def status(home: Home, as_json: bool) -> None:
 @json_option
 @pass_home
 def report(home: Home, count: int, follow: bool, as_json: bool) -> None:
-    """The last trips and recoveries."""
-    cell, sessions = Governor(home), Sessions(home)
+    """The last trips, and how each ended."""
+    cell = Governor(home)
+    known = cell.report.last(max(count, 1))  # following starts from the last line, shown or not
+    if count:
+        sessions = Sessions(home).of(line.session for line in known)
+        for line in known:
+            _say_line(line, sessions[line.session], as_json)
+    if follow:
+        with suppress(KeyboardInterrupt):
+            _follow(cell, known, as_json)
 
-    def print_lines(lines: list[ReportLine]) -> SessionIndex:
-        names = sessions.of(line.session for line in lines)
-        for line in lines:
-            if line.event == SKIPPED:
-                warn(f"skipped {line.detail}")
-            elif as_json:
-                say_json(line.members)
-            else:
-                when, who = clock_time(line.at, "%Y-%m-%d %H:%M:%S"), names[line.session].name
-                say(f"{when}  {one_line(line.event):9}  {one_line(who)}  {one_line(line.detail)}")
-        return names
 
-    known = cell.report.last(max(count, 1))
-    print_lines(known[-count:] if count else [])
-    if not follow:
-        return
+def _follow(cell: Governor, known: list[ReportLine], as_json: bool) -> None:
     from cells.home import changes
 
     follower = cell.report.follower(known)
-    with suppress(KeyboardInterrupt):
-        for _ in changes(lambda: [cell.report_path], threading.Event()):
-            for line in read_lines(follower.read()):
-                names = print_lines([line])
-                with suppress(Refusal):
-                    cell.announce(line, names[line.session])
+    for _ in changes(lambda: [cell.report_path], threading.Event()):
+        for line in read_lines(follower.read()):
+            session = Sessions(cell.home).of([line.session])[line.session]
+            _say_line(line, session, as_json)
+            with suppress(Refusal):
+                cell.announce(line, session)
+
+
+def _say_line(line: ReportLine, session: SessionRecord, as_json: bool) -> None:
+    if line.event == SKIPPED:
+        warn(f"skipped {line.detail}")
+    elif as_json:
+        say_json(line.members)
+    else:
+        when = clock_time(line.at, "%Y-%m-%d %H:%M:%S")
+        say(f"{when}  {one_line(line.event):9}  {one_line(session.name)}  {one_line(line.detail)}")
 
 
 @governor.command()
@@ -104,8 +112,9 @@ def packet(home: Home, session: str, as_json: bool) -> None:
     cell = Governor(home)
     state = cell.state(_resolve(home, session).session.id)
     if as_json:
-        return say_json({"session": state.session, "packet": cell.packet(state)})
-    say(cell.packet(state))
+        say_json({"session": state.session, "packet": cell.packet(state)})
+    else:
+        say(cell.packet(state))
 
 
 @governor.command()
@@ -129,9 +138,12 @@ def reset(home: Home, session: str | None, nodecode: bool) -> None:
         import asyncio
 
         asyncio.run(Gateway(home).reset())
-        return say("Nodecode's governor forgot every session.")
+        say("Nodecode's governor forgot every session.")
+        return
     if session is None:
-        return say(f"Forgot {plural(Governor(home).reset(), 'session')}.")
+        count = Governor(home).reset()
+        say(f"Forgot {plural(count, 'session')}.")
+        return
     row = _resolve(home, session)
     if not Governor(home).reset(row.session.id):
         raise Refusal(
@@ -146,18 +158,33 @@ def reset(home: Home, session: str | None, nodecode: bool) -> None:
 @pass_home
 @progress("Replaying", streaming=True)
 def replay(home: Home, file: Path, as_json: bool) -> None:
-    """Where recorded runs, or a Claude Code transcript, would trip. Writes nothing."""
-    from cells.governor.replay import replay as replay_file
+    """Where recorded runs or transcripts would trip. FILE may be a folder. Writes nothing."""
+    from cells.agent.replay import replay as replay_runs
 
-    runs = trips = 0
-    for run in replay_file(file, Governor(home).limits):
-        runs, trips = runs + 1, trips + run.tripped
+    runs = tripped = 0
+    for run in replay_runs(file, Governor(home).limits):
+        runs += 1
+        tripped += bool(run.trips)
         if as_json:
-            say_json({"id": run.id, "tripped": run.tripped, "at": run.at, "reason": run.reason})
-        elif run.tripped:
-            say(one_line(f"{run.id} trips at call {run.at}: {run.reason}, ending with {run.hint}"))
+            say_json(_replay_members(run))
+            continue
+        for trip in run.trips:
+            line = f"{run.id} trips at call {trip.at}: {trip.reason}, ending with {trip.hint}"
+            say(one_line(line.removesuffix(", ending with ")))
     if not as_json:
-        say(f"{trips} of {plural(runs, 'run')} would trip.")
+        say(f"{tripped} of {plural(runs, 'run')} would trip.")
+
+
+def _replay_members(run: Replayed) -> dict[str, Any]:
+    trips = [{"at": trip.at, "signal": trip.signal, "reason": trip.reason} for trip in run.trips]
+    first = next(iter(trips), {})
+    return {
+        "id": run.id,
+        "tripped": bool(trips),
+        "at": first.get("at"),
+        "reason": first.get("reason"),
+        "trips": trips,
+    }
 
 
 def _governed(home: Home) -> list[Governed]:

@@ -1,16 +1,18 @@
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cells.governor import Governor, Prompt, ToolResult
-from cells.governor.replay import replay
-from cells.governor.report import read_lines
-from cells.home import Refusal
-from cells.home.sessions import ENDED, Sessions
+from cells.governor import Governor, Prompt, ToolResult, read_lines
+from cells.home import Busy
+from cells.home.locks import locked
+from cells.home.sessions import ENDED, SessionRecord, Sessions
 from cells.home.tail import RawLine
+from tests.support import configure
 
 FAILURE = ToolResult("Bash", {"command": "make test"}, "private output", True, 2)
 
@@ -94,36 +96,89 @@ def test_any_object_is_one_report_line(members):
     assert len(list(read_lines([RawLine(0, 1, json.dumps(members).encode())]))) == 1
 
 
-def write_lines(path, rows):
-    path.write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)))
-    return path
+def ends(governor):
+    return [(line.event, line.detail) for line in governor.report.last(99)[3:] if line.event != "tripped"]
 
 
-def test_replaying_runs(governor, tmp_path):
-    calls = [{"tool": "x", "arguments": {"n": n}, "result": "no", "failed": n > 0} for n in range(5)]
-    path = write_lines(tmp_path / "runs", [{"id": "a", "calls": calls}, {"id": 2, "calls": []}])
-    assert [run[:4] for run in replay(path, governor.limits)] == [
-        ("a", True, 4, "3 consecutive tool errors"),
-        (2, False, None, None),
+@pytest.mark.parametrize(
+    ("ending", "by"),
+    [
+        (lambda governor: governor.observe("s", Prompt("Stop that")), "a new prompt"),
+        (lambda governor: governor.reset("s"), "a reset"),
+        (lambda governor: governor.reset(), "a reset"),
+        (lambda governor: governor.end("s"), "the session's end"),
+    ],
+)
+@pytest.mark.parametrize("agent", ["", "helper"])
+def test_every_trip_ends_in_the_report_and_says_how(governor, ending, by, agent):
+    fail(governor, agent=agent)
+    ending(governor)
+    ending(governor)
+    assert ends(governor) == [("cleared", f"{agent and 'subagent: '}by {by}")]
+    assert governor.stuck() == []
+
+
+def test_a_trip_ends_with_its_subagent_or_after_a_week_of_silence(governor):
+    fail(governor, agent="helper")
+    governor.forget("s", "helper")
+    fail(governor, "killed")
+    os.utime(governor.states_path / "killed.json", (0, 0))
+    fail(governor, "new", times=1)
+    assert ends(governor) == [
+        ("cleared", "subagent: by the subagent's end"),
+        ("cleared", "by a week of silence"),
     ]
-    with pytest.raises(Refusal, match=r"line 1 of .* is neither a run"):
-        list(replay(write_lines(path, [{"calls": []}]), governor.limits))
 
 
-def test_replaying_a_claude_code_transcript(governor, tmp_path):
-    def turn(number, text):
-        use = {"type": "tool_use", "id": f"t{number}", "name": "Bash", "input": {"command": f"make {number}"}}
-        result = {"type": "tool_result", "tool_use_id": f"t{number}", "content": text, "is_error": True}
-        return [
-            {"type": kind, "sessionId": "s", "message": {"content": [block]}}
-            for kind, block in (("assistant", use), ("user", result))
-        ]
+def test_a_subagents_trip_is_announced_once_though_a_console_reads_its_line(governor, sample):
+    configure(sample, {"celldeck": {"notify_command": ["true"]}})
+    fail(governor, agent="helper")
+    governor.announce(governor.report.last(1)[0], SessionRecord("s"))
+    assert len(list(sample.own("announced").iterdir())) == 1
 
-    prompt = {"type": "user", "sessionId": "s", "message": {"content": "Try again"}}
-    rows = [{"type": "summary"}, *turn(1, "Exit code 2"), *turn(2, "Exit code 2"), prompt]
-    rows += [
-        row
-        for n, text in enumerate(["boom", "The user doesn't want to proceed", "boom", "boom"], 3)
-        for row in turn(n, text)
-    ]
-    assert [run[:3] for run in replay(write_lines(tmp_path / "t", rows), governor.limits)] == [("s", True, 6)]
+
+def test_an_event_that_comes_twice_counts_once_and_has_the_packet_both_times(governor):
+    due = [governor.observe("s", FAILURE, key=key).packet_due for key in "aabbccb"]
+    assert due == [False, False, False, False, True, True, False]
+    assert governor.state("s").tool_calls == 3
+    assert [line.event for line in governor.report.last(99)[3:]] == ["tripped"]
+
+
+def test_a_packet_that_could_not_be_given_stays_due(governor):
+    fail(governor, times=2)
+    in_round = FAILURE._replace(round="r")
+    governor.observe("s", in_round, can_speak=False)
+    assert governor.observe("s", in_round).packet_due
+    assert not governor.observe("s", in_round).packet_due
+
+
+def test_a_whole_round_gets_one_verdict(governor):
+    fail(governor, times=2)
+    results = [(key, FAILURE._replace(round="r", round_size=2)) for key in "ab"]
+    verdict = governor.observe_all("s", results)
+    assert (verdict.change, verdict.packet_due, verdict.state.tool_calls) == ("tripped", True, 4)
+
+
+def test_a_session_never_waits_for_another(governor, sample):
+    other = Governor(replace(sample, lock_wait=0))
+    with locked(sample, "governor/s"), ThreadPoolExecutor() as pool:
+        assert pool.submit(other.observe, "t", FAILURE).result().state.tool_calls == 1
+        assert isinstance(pool.submit(other.observe, "s", FAILURE).exception(), Busy)
+
+
+def test_parallel_calls_of_many_sessions_are_all_counted(governor, sample):
+    with ThreadPoolExecutor(8) as pool:
+        list(
+            pool.map(
+                lambda n: Governor(sample).observe(f"s{n // 10}", ToolResult("Read", {"n": n})), range(60)
+            )
+        )
+    assert [state.tool_calls for state in governor.states()] == [10] * 6
+
+
+def test_a_followed_failure_is_stored_and_a_damaged_one_is_named(governor):
+    governor.observe("s", ToolResult("Bash", {"command": "go test"}, "--- FAIL: TestA (0.1s)"))
+    assert [failure.name for failure in governor.state("s").failures] == ["TestA"]
+    (governor.states_path / "s.json").write_text('{"failures": [["a", "a", "many"]]}')
+    assert "wrong shape" in str(governor.survey()[1][0])
+    assert (governor.reset(), governor.survey()) == (1, ([], []))

@@ -11,6 +11,7 @@ from cells.governor import (
     Round,
     State,
     ToolResult,
+    ruled_out,
     step,
 )
 from cells.governor.packet import packet
@@ -40,6 +41,29 @@ def trip(events, **settings):
     return next(
         ((n, v.state.signal) for n, v in enumerate(verdicts(events, **settings), 1) if v.change == "tripped"),
         None,
+    )
+
+
+def edit(number, path="cart.py"):
+    return ToolResult("Edit", {"file_path": path, "new_string": str(number)}, "updated")
+
+
+def reply(name, *results):
+    return [result._replace(round=name, round_size=len(results)) for result in results]
+
+
+def after_each_edit(*checks):
+    return [event for number, check in enumerate(checks) for event in (edit(number), check)]
+
+
+def failing(*names):
+    """A pipe makes it exit 0."""
+    return ok("pytest | tail", "".join(f"FAILED tests/test_cart.py::{name} - boom\n" for name in names))
+
+
+def refused(number):
+    return edit(number)._replace(
+        output=f"String to replace not found in file.\nString: {number}", failed=True
     )
 
 
@@ -84,7 +108,66 @@ CASES = {
     "waiting": ([ok("sleep 5 && status")] * 6 + [ok("sleep 5"), ok("status")] * 6, None),
     "a waiting tool": ([ToolResult("TaskOutput", {"id": 1, "block": True}, "running")] * 6, None),
     "a cycle": (LOOP * 3, (9, "cycle")),
-    "edits that differ": ([event for n in range(9) for event in (ok(f"edit {n}"), bad("pytest"))], None),
+    "parallel failures": (reply("1", bad("a"), bad("b"), bad("c"), bad("d")), None),
+    "parallel failures after a Round": ([Round(), bad("a"), bad("b"), bad("c")], None),
+    "parallel twins": (reply("1", ok("ls"), ok("ls"), ok("ls")), None),
+    "three failed rounds": ([bad("a"), bad("b"), *reply("3", bad("c"), bad("d"))], (4, "errors")),
+    "a round that ends well": ([bad("a"), bad("b"), *reply("3", bad("c"), ok("d"))], None),
+    "a round that begins well": ([*reply("1", ok("a"), bad("b")), bad("c"), bad("d")], None),
+    "cancelled siblings": ([bad("a")._replace(not_run=True)] * 5, None),
+    "a retry with only reading between": (
+        [bad("a"), ok("cat x"), bad("a"), ok("cat y"), bad("a")],
+        (5, "repeat"),
+    ),
+    "one test, edit after edit": (after_each_edit(*[failing("test_a")] * 4), (8, "failure")),
+    "one test among others": (
+        after_each_edit(*(failing("test_a", f"test_{n}") for n in range(4))),
+        (8, "failure"),
+    ),
+    "a different test each time": (after_each_edit(*(failing(f"test_{n}") for n in range(9))), None),
+    "fewer tests each time": (
+        after_each_edit(*(failing(*(f"test_{n}" for n in range(left))) for left in range(9, 0, -1))),
+        None,
+    ),
+    "a test that passes between": (after_each_edit(*[failing("test_a"), failing()] * 5), None),
+    "a test run in several ways": (
+        [failing("test_a")._replace(arguments={"command": f"t {n}"}) for n in range(9)],
+        None,
+    ),
+    "a failure that a file only quotes": (
+        after_each_edit(*[failing("test_a")._replace(tool="Read")] * 5),
+        None,
+    ),
+    "edits by the shell": (
+        [event for n in range(4) for event in (ok(f"sed -i s/a/{n}/ x.py"), failing("test_a"))],
+        (8, "failure"),
+    ),
+    "one error on moving lines": (
+        after_each_edit(*(bad("./run", f"x.sh: line {n}: boom") for n in range(4))),
+        (8, "failure"),
+    ),
+    "a different error each time": (
+        after_each_edit(*(bad("./run", f"case {n} broke") for n in range(9))),
+        None,
+    ),
+    "an edit that never applies": (
+        [event for n in range(4) for event in (refused(n), ok(f"cat {n}"))],
+        (7, "failure"),
+    ),
+    "edits that apply at the second try": (
+        [event for n in range(9) for event in (refused(n), edit(n))],
+        None,
+    ),
+    "a job that is running": ([ToolResult("BashOutput", {"id": 1}, "<status>running</status>")] * 6, None),
+    "a job that has ended": (
+        [ToolResult("BashOutput", {"id": 1}, "<status>done</status>")] * 3,
+        (3, "repeat"),
+    ),
+    "checks that are pending": ([bad("gh pr checks 7", "build pending", 8)] * 6, None),
+    "a live process and its log": ([ok("ps -p 7", "7 node"), ok("tail build.log")] * 6, None),
+    "a loop with a sleep": ([edit(1), ok("sleep 2"), bad("curl x")] * 3, (9, "cycle")),
+    "a restart with a sleep": ([ok("pkill node; node app & sleep 2"), ok("curl x", "500")] * 3, (6, "cycle")),
+    "a test after a sleep": ([ok("sleep 2; npm test | tail")] * 3, (3, "repeat")),
     "an outage": ([ProviderError()] * 3, (3, "provider")),
     "rounds": ([Round()] * 12, (12, "rounds")),
     "a new prompt": (
@@ -99,7 +182,10 @@ def test_what_trips(events, expected):
     assert trip(events) == expected
 
 
-events = st.lists(st.sampled_from([*LOOP, ok("ls"), Round(), ProviderError(), Prompt("go")]), max_size=40)
+events = st.lists(
+    st.sampled_from([*LOOP, ok("ls"), edit(1), failing("test_a"), Round(), ProviderError(), Prompt("go")]),
+    max_size=40,
+)
 
 
 @given(events)
@@ -146,3 +232,56 @@ def test_an_outage_does_not_blame_the_approach():
     text = packet(verdicts([ProviderError()] * 3)[-1].state, 12)
     assert "outage" in text
     assert "subagent" not in text
+
+
+def test_the_packet_names_the_failure_and_what_was_changed_for_it():
+    events = [
+        edit(0, "before.py"),
+        failing("test_a"),
+        edit(1, "tax.py"),
+        *after_each_edit(*[failing("test_a")] * 3),
+    ]
+    assert packet(verdicts(events)[-1].state, 0).splitlines()[:4] == [
+        "[escalation governor: the same failure 4 times, with edits between]",
+        "Goal: not stated",
+        "The failure: test_a",
+        "Changed for it: Edit(tax.py), Edit(cart.py)",
+    ]
+
+
+def test_a_failures_trip_outlasts_edits_and_its_packet_comes_only_with_the_failure():
+    found = verdicts(after_each_edit(*[failing("test_a")] * 5, ok("pytest -k a", "1 passed")))
+    assert [(n, v.change) for n, v in enumerate(found, 1) if v.change] == [(8, "tripped"), (12, "recovered")]
+    assert [n for n, v in enumerate(found, 1) if v.packet_due] == [8, 10]
+
+
+def test_a_failures_trip_ends_once_the_agent_has_moved_on():
+    found = verdicts([*after_each_edit(*[failing("test_a")] * 4), *(ok(f"cat {n}") for n in range(21))])
+    assert found[-1].change == "recovered"
+
+
+def test_dead_ends_outlast_prompts_and_go_when_the_call_succeeds():
+    events = [
+        bad("make a"),
+        bad("make b"),
+        Prompt("next"),
+        *(ok(f"cat {n}") for n in range(30)),
+        ok("make b"),
+    ]
+    assert ruled_out(verdicts(events)[-1].state) == ["Bash(make a): failed (exit 1): boom"]
+
+
+def test_edits_that_fixed_nothing_are_a_dead_end():
+    state = verdicts([*after_each_edit(*[failing("test_a")] * 4), Prompt("next")])[-1].state
+    assert ruled_out(state)[-1] == "Edit(cart.py): did not fix test_a"
+
+
+def test_only_the_latest_dead_ends_are_kept():
+    dead_ends = ruled_out(verdicts([bad(f"make {n}") for n in range(50)])[-1].state)
+    assert (len(dead_ends), dead_ends[-1]) == (20, "Bash(make 49): failed (exit 1): boom")
+
+
+def test_a_step_leaves_its_state_as_it_was():
+    state = State()
+    step(state, bad("a"), limits())
+    assert state == State()

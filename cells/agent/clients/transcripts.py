@@ -2,15 +2,28 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+from cells.governor import Event
 from cells.home.errors import Refusal
 from cells.home.tail import lines_before, opened
 
 Row = dict[str, Any]
+
+
+class Reader(Protocol):
+    """A client's `replay.TranscriptReader`. It is made with a name for a run whose transcript has none."""
+
+    clues: tuple[bytes, ...]  # every line that it needs holds one of these
+
+    def recognises(self, row: Row) -> bool:
+        """Whether a file that starts with this row is the client's transcript."""
+
+    def events(self, first: Row, rest: Iterable[Row]) -> Iterator[tuple[str, Event]]:
+        """What the client's hooks would have reported, each with the name of its session or subagent."""
 
 
 def as_object(value: Any) -> Row:

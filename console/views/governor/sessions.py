@@ -1,15 +1,12 @@
 """A session as the governor's pane and `governor status` show it, from whichever source knows it."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from cells.governor import Governor, Limits, State
-from cells.governor.report import ReportLine
-from cells.governor.step import TRIPPED
-from cells.governor.verbs import is_stuck
-from cells.home import NEEDS_YOU, Home, SessionIndex, SessionRecord, duration
+from cells.governor import Governor, Limits, ReportLine, State, is_stuck, packet_of
+from cells.home import ENDED, Home, SessionIndex, SessionRecord, duration
 from cells.nodecode import Gateway, LiveCounters
+from console.views.lines import Line, Span
 
 
 @dataclass(frozen=True)
@@ -33,31 +30,69 @@ class Governed:
 
     @property
     def label(self) -> str:
-        return f"{self.session.name} ↳ subagent {self.agent[:6]}" if self.agent else self.session.label
+        if self.agent:
+            return f"{self.session.name} ↳ subagent {self.agent[:6]}"
+        return self.session.label
 
     @property
     def is_nodecodes(self) -> bool:
-        return not self.state and bool(self.live or (self.line and "signal" not in self.line.members))
+        if self.state:
+            return False
+        return bool(self.live or (self.line and "signal" not in self.line.members))
+
+    @property
+    def has_tripped(self) -> bool:
+        """Whether it is stuck, or has been and is still open. Nodecode's sessions show nowhere else."""
+        if self.state:
+            return self.stuck or (self.state.escalations > 0 and self.session.state != ENDED)
+        return self.is_nodecodes
 
     def standing(self, now: float) -> str:
         if self.stuck:
             return "STUCK"
-        if self.line and not (self.state or self.live):
-            return (
-                f"{self.line.event} {duration(now - self.line.at)} ago" if self.line.at else self.line.event
-            )
-        return self.session.activity(now) or "ok"
+        if self.state or self.live or not self.line:
+            return self.session.activity(now) or "ok"
+        if not self.line.at:
+            return self.line.event
+        return f"{self.line.event} {duration(now - self.line.at)} ago"
+
+    def cause(self) -> str:
+        """Why it is stuck. A failure that keeps coming back is named."""
+        failure = self.state and self.state.tripping_failure()
+        if failure:
+            return f"×{failure.times} {failure.name}"
+        return self.reason
+
+    def rising(self, limits: Limits) -> str:
+        """The counters that have moved, each against its threshold."""
+        gauges = []
+        for signal, count in self.counters.items():
+            # Any call is the first of a repeat, and any failure the first of its kind.
+            at_rest = int(signal in ("repeat", "failure"))
+            if count and count > at_rest and limits.thresholds[signal]:
+                gauges.append(_gauge(signal, count, limits))
+        return "  ".join(gauges)
 
     def gauges(self, limits: Limits) -> str:
         """Each counter against its threshold."""
         if self.live:
-            rounds = f"rounds {self.live.rounds}/{limits.thresholds['rounds']}"
+            rounds = _gauge("rounds", self.live.rounds, limits)
             return f"{self.live.calls} calls, {self.live.failed} failed  {rounds}"
-        return "  ".join(
-            f"{name} {'n/a' if count is None else f'{count}/{limit}' if limit else 'off'}"
-            for name, count in self.counters.items()
-            for limit in [limits.thresholds[name]]
-        )
+        return "  ".join(_gauge(signal, count, limits) for signal, count in self.counters.items())
+
+    def packet(self, limits: Limits) -> str:
+        if self.state:
+            return packet_of(self.state, limits.settings.max_packet_actions)
+        facts = [self.reason]
+        if self.line and not self.reason:
+            facts = [self.line.detail]
+        if self.goal:
+            facts.append(f"Goal: {self.goal}")
+        if self.is_nodecodes:
+            facts.append("Its attempts are not on disk: Nodecode keeps them in its memory.")
+        else:
+            facts.append("No attempts are kept for this session.")
+        return "\n".join(filter(None, facts))
 
     def set_goal(self, home: Home, goal: str) -> None:
         if self.is_nodecodes:
@@ -75,47 +110,69 @@ def governed_sessions(
     live: Iterable[LiveCounters],
     limits: Limits,
 ) -> list[Governed]:
-    """Stuck ones first, then those that need you, then by last activity."""
-    last = {line.session: line for line in lines if line.session and not line.members.get("agent")}
-    rows = {(name, ""): Governed(sessions[name], line=line, active_at=line.at) for name, line in last.items()}
+    """Stuck ones first, then by last activity."""
+    rows = {}
+    last_lines = {line.session: line for line in lines if line.session and not line.members.get("agent")}
+    for session, line in last_lines.items():
+        rows[session, ""] = Governed(sessions[session], line=line, active_at=line.at)
     for counted in live:
-        rows[counted.session, ""] = replace(
-            rows.get((counted.session, "")) or Governed(sessions[counted.session]),
-            live=counted,
-            counters={**dict.fromkeys(limits.thresholds), "rounds": counted.rounds},
-            stuck=counted.tripped,
-            reason=counted.reason if counted.tripped else "",
-            goal=counted.goal,
-        )
+        known = rows.get((counted.session, "")) or Governed(sessions[counted.session])
+        rows[counted.session, ""] = _with_live_counters(known, counted, limits)
     for state in states:
-        session = sessions[state.session]
-        rows[state.session, state.agent] = Governed(
-            session,
-            state.agent,
-            state,
-            counters={
-                n: None if n in state.unfed else c for n, c in state.counters(limits.cycle_length).items()
-            },
-            stuck=is_stuck(state, session),
-            reason=state.reason,
-            goal=state.goal,
-            active_at=max(state.updated, 0 if state.agent else session.last_seen),
-        )
-    return sorted(
-        rows.values(),
-        key=lambda row: (not row.stuck, row.session.state != NEEDS_YOU, -row.active_at, row.key),
+        rows[state.session, state.agent] = _from_state(state, sessions[state.session], limits)
+    return sorted(rows.values(), key=lambda row: (not row.stuck, -row.active_at, row.key))
+
+
+def session_row(row: Governed, limits: Limits, now: float, width: int) -> Line:
+    idle_for = ""
+    if row.active_at and row.counters:
+        idle_for = duration(now - row.active_at)
+    if row.stuck:
+        spans = [
+            Span("● ", "bad"),
+            Span(row.label, "strong", width * 2 // 5),
+            Span(f" {row.standing(now):9}", "bad"),
+            Span(f" {row.cause()}", "plain", flex=1),
+        ]
+    else:
+        spans = [
+            Span("○ ", "dim"),
+            Span(row.label, "plain", width * 2 // 5),
+            Span(f" {row.standing(now):9}", "dim"),
+            Span(f" {row.rising(limits)}", "dim", flex=1),
+        ]
+    return [*spans, Span(idle_for, "dim", 4, right=True)]
+
+
+def _with_live_counters(row: Governed, live: LiveCounters, limits: Limits) -> Governed:
+    counters = {**dict.fromkeys(limits.thresholds), "rounds": live.rounds}
+    row = replace(row, live=live, counters=counters, goal=live.goal)
+    if live.tripped:
+        return replace(row, stuck=True, reason=live.reason)
+    return row
+
+
+def _from_state(state: State, session: SessionRecord, limits: Limits) -> Governed:
+    counters: dict[str, int | None] = dict(state.counters(limits.cycle_length))
+    counters.update((signal, None) for signal in state.unfed if signal in limits.thresholds)
+    active_at = state.updated
+    if not state.agent:
+        active_at = max(active_at, session.last_seen)
+    return Governed(
+        session,
+        state.agent,
+        state,
+        counters=counters,
+        stuck=is_stuck(state, session),
+        reason=state.reason,
+        goal=state.goal,
+        active_at=active_at,
     )
 
 
-def sparkline(lines: Iterable[ReportLine], now: float, hours: int = 12) -> str:
-    """Trips an hour, the present one last; empty when there were none."""
-    counts = [0] * hours
-    for line in lines:
-        if line.event == TRIPPED and (age := max(int(now - line.at) // 3600, 0)) < hours:
-            counts[-1 - age] += 1
-    most = max(counts)
-    return "".join("▁▂▃▄▅▆▇█"[-(-count * 7 // max(most, 3))] for count in counts) if most else ""
-
-
-def clock_time(at: float, pattern: str) -> str:
-    return time.strftime(pattern, time.localtime(at)) if at > 0 else "?"
+def _gauge(signal: str, count: int | None, limits: Limits) -> str:
+    if count is None:
+        return f"{signal} n/a"
+    if not limits.thresholds[signal]:
+        return f"{signal} off"
+    return f"{signal} {count}/{limits.thresholds[signal]}"

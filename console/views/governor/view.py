@@ -1,4 +1,4 @@
-"""Sessions, stuck ones first, above the report."""
+"""The sessions that have tripped, stuck ones first, above the report."""
 
 from collections import deque
 from collections.abc import Collection
@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from cells.governor import Governor, Limits, State
-from cells.governor.report import ReportLine, read_lines
-from cells.home import MEGABYTE, NEEDS_YOU, Follower, Refusal, SessionIndex, duration, stamp
+from cells.governor import TRIPPED, Governor, Limits, State
+from cells.home import Refusal, SessionIndex, duration
 from cells.nodecode import Gateway
 from console.views.actions import action
 from console.views.face import Draft, Editing, Face, Field
-from console.views.governor.sessions import Governed, governed_sessions, sparkline
+from console.views.governor.report import TAIL_LINES, Tail, TailReader, sparkline
+from console.views.governor.sessions import Governed, governed_sessions, session_row
 from console.views.lines import Line, Span
 from console.views.session_actions import go_to_terminal, lacks_terminal, write_note
 from console.views.view import View
 from console.views.work import Cancellable
 from console.views.workspace import Workspace
 
-TAIL_LINES = 500
 # Of a burst, only the latest trips are worth a bell; and one from long ago is history, however it arrived.
 MOST_ALERTS = 5
 NEWS_SECONDS = 3600
+RECENT_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,7 @@ class Snapshot:
     limits: Limits
     rows: dict[tuple[str, str], Governed]
     sessions: SessionIndex
-    tail: tuple[ReportLine, ...]
-    fresh: tuple[ReportLine, ...]
-    restarted: bool
+    tail: Tail
     states: list[State]
     damaged: list[Refusal]
 
@@ -41,8 +39,9 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
     NAME = "governor"
     TITLE = "Governor"
     ABOUT = (
-        "Sessions, stuck ones first, above the report. j and k choose a session; the page keys, g, G and the "
-        "wheel scroll the report, and the filter searches all of it. The title shows trips an hour."
+        "The sessions that have tripped, above the report. j and k choose one; the page keys, g, G and the "
+        "wheel scroll the report. The filter searches all of it, and finds any other session too. The title "
+        "shows trips an hour."
     )
     PARTS = ("rows", "summary")
     FIT_ROWS = True
@@ -50,52 +49,34 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
     def __init__(self, workspace: Workspace, face: Face):
         super().__init__(workspace, face)
         self.governor = Governor(self.home)
-        self._follower: Follower | None = None
+        self._tail_reader = TailReader(self.governor.report)
         self._alerted: deque[str] = deque(maxlen=TAIL_LINES)
+        self._asked_for = ""  # a session that another pane sent the operator to
 
     def sources(self) -> Collection[Path]:
         return self.governor.report_path, self.governor.states_path, self.workspace.sessions_path
 
     def load(self) -> Snapshot:
-        limits, known = self.governor.limits, self.snapshot
-        if known and not self.problem and self.changed == {self.governor.report_path}:
+        limits = self.governor.limits
+        known = self.snapshot or Snapshot(limits, {}, SessionIndex(), Tail(), [], [])
+        if self.snapshot and not self.problem and self.changed == {self.governor.report_path}:
             sessions, states, damaged = known.sessions, known.states, known.damaged
         else:
-            sessions, (states, damaged) = self.workspace.sessions(), self.governor.survey()
-        tail, fresh, restarted = self._read_report(self.snapshot.tail if self.snapshot else ())
-        rows = governed_sessions(states, tail, sessions, self.workspace.nodecode.counters, limits)
-        return Snapshot(
-            limits, {row.key: row for row in rows}, sessions, tail, fresh, restarted, states, damaged
-        )
+            sessions = self.workspace.sessions()
+            states, damaged = self.governor.survey()
+        tail = self._tail_reader.read(known.tail)
+        rows = governed_sessions(states, tail.lines, sessions, self.workspace.nodecode.counters, limits)
+        return Snapshot(limits, {row.key: row for row in rows}, sessions, tail, states, damaged)
 
     def show(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
-        self.rows.show([key for key, row in snapshot.rows.items() if self._passes(row)])
-        if previous is snapshot:
-            return
-        for line in snapshot.fresh[-MOST_ALERTS:]:
-            if line.identity not in self._alerted and self.home.clock() - line.at < NEWS_SECONDS:
-                self.face.announce(partial(self.governor.announce, line, snapshot.sessions[line.session]))
-        self._alerted.extend(line.identity for line in (snapshot.fresh if previous else snapshot.tail))
+        self.rows.show([key for key, row in snapshot.rows.items() if self._is_listed(row)])
+        if previous is None:
+            self._alerted.extend(line.identity for line in snapshot.tail.lines)
+        elif previous is not snapshot:
+            self._alert(snapshot)
 
     def row(self, key: tuple[str, str], width: int) -> Line:
-        row, now = self.loaded.rows[key], self.home.clock()
-        standing, limits = row.standing(now), self.loaded.limits.thresholds
-        rising = [
-            f"{n} {count}/{limits[n]}"
-            for n, count in row.counters.items()
-            if count and limits[n] and (n != "repeat" or count > 1)
-        ]
-        return [
-            Span("● " if row.stuck else "○ ", "bad" if row.stuck else "dim"),
-            Span(row.label, "strong" if row.stuck else "plain", width * 2 // 5),
-            Span(f" {standing:9}", "bad" if row.stuck else "warn" if standing == NEEDS_YOU else "dim"),
-            Span(
-                f" {row.reason if row.stuck else '  '.join(rising)}", "plain" if row.stuck else "dim", flex=1
-            ),
-            Span(
-                duration(now - row.active_at) if row.active_at and row.counters else "", "dim", 4, right=True
-            ),
-        ]
+        return session_row(self.loaded.rows[key], self.loaded.limits, self.home.clock(), width)
 
     def summary(self) -> Line:
         if self.loaded.damaged:
@@ -105,18 +86,42 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
         return [Span(f" {self.selected.gauges(self.loaded.limits)}", "dim", flex=1)]
 
     def badge(self) -> str:
-        rows = self.loaded.rows.values()
-        counts = {
-            "stuck": sum(row.stuck for row in rows),
-            NEEDS_YOU: sum(row.session.state == NEEDS_YOU and not row.agent for row in rows),
-        }
-        return " · ".join(f"{count} {name}" for name, count in counts.items() if count)
+        stuck = sum(row.stuck for row in self.loaded.rows.values())
+        if not stuck:
+            return ""
+        return f"{stuck} stuck"
 
     def title_suffix(self) -> str:
-        return sparkline(self.loaded.tail, self.home.clock())
+        return sparkline(self.loaded.tail.lines, self.home.clock())
+
+    def has_content(self) -> bool:
+        if self.snapshot is None:
+            return False
+        if self.snapshot.damaged or any(row.stuck or row.live for row in self.snapshot.rows.values()):
+            return True
+        return self.home.clock() - self._last_trip() < RECENT_SECONDS
+
+    def brief(self) -> str:
+        if not self._last_trip():
+            return "no trips"
+        return f"last trip {duration(self.home.clock() - self._last_trip())} ago"
+
+    def select_session(self, session: str) -> bool:
+        """Select its stuck subagent, if it has one, else the session itself."""
+        if self.snapshot is None:
+            return False
+        self._asked_for = session
+        self.show(self.snapshot, self.snapshot)
+        for index, key in enumerate(self.rows.keys):
+            if key == (session, "") or (key[0] == session and self.snapshot.rows[key].stuck):
+                self.rows.move(index)
+                return True
+        return False
 
     def copy_text(self) -> str:
-        return self._packet(self.selected) if self.selected else ""
+        if self.selected is None:
+            return ""
+        return self.selected.packet(self.loaded.limits)
 
     @property
     def selected(self) -> Governed | None:
@@ -144,7 +149,7 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
 
     @action("governor.packet", "enter", "Packet", "Show the session's packet", off=_lacks_session)
     def packet(self) -> None:
-        self.face.read(f"Packet of {self.governed.label}", self._packet(self.governed))
+        self.face.read(f"Packet of {self.governed.label}", self.copy_text())
 
     @action(
         "governor.note",
@@ -216,37 +221,23 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
     def visit(self) -> None:
         go_to_terminal(self, self.governed.session)
 
-    def _passes(self, row: Governed) -> bool:
-        return not self.filter or self.matches(f"{row.label} {row.session.id} {row.reason}")
+    def _is_listed(self, row: Governed) -> bool:
+        if self.filter:
+            return self.matches(f"{row.label} {row.session.id} {row.cause()}")
+        return row.has_tripped or row.key == (self._asked_for, "")
 
-    def _read_report(
-        self, tail: tuple[ReportLine, ...]
-    ) -> tuple[tuple[ReportLine, ...], tuple[ReportLine, ...], bool]:
-        """The latest lines, those of them that are new, and whether the file began again."""
-        size = (stamp(self.governor.report_path) or (0, 0))[1]
-        if self._follower and abs(size - self._follower.offset) < 4 * MEGABYTE:
-            restarts = self._follower.restarts
-            fresh = tuple(read_lines(deque(self._follower.read(), TAIL_LINES)))
-            if restarts == self._follower.restarts:
-                return (tail + fresh)[-TAIL_LINES:], fresh, False
-        else:
-            fresh = ()
-        # The first look, a new file, or too far behind to catch up line by line.
-        opened_before = self._follower is not None
-        lines = self.governor.report.last(TAIL_LINES)
-        self._follower = self.governor.report.follower(lines)
-        lines += read_lines(self._follower.read())
-        return tuple(lines), (fresh or tuple(lines)) if opened_before else (), True
+    def _last_trip(self) -> float:
+        """When the report last had a trip, or 0."""
+        if self.snapshot is None:
+            return 0
+        return next((line.at for line in reversed(self.snapshot.tail.lines) if line.event == TRIPPED), 0)
 
-    def _packet(self, row: Governed) -> str:
-        if row.state and self.snapshot:
-            from cells.governor.packet import packet
-
-            return packet(row.state, self.snapshot.limits.settings.max_packet_actions)
-        facts = [row.reason or (row.line.detail if row.line else ""), f"Goal: {row.goal}" if row.goal else ""]
-        return "\n".join(
-            filter(None, [*facts, "Its attempts are not on disk: Nodecode keeps them in its memory."])
-        )
+    def _alert(self, snapshot: Snapshot) -> None:
+        trips = [line for line in snapshot.tail.fresh if line.event == TRIPPED]
+        for line in trips[-MOST_ALERTS:]:
+            if line.identity not in self._alerted and self.home.clock() - line.at < NEWS_SECONDS:
+                self.face.announce(partial(self.governor.announce, line, snapshot.sessions[line.session]))
+        self._alerted.extend(line.identity for line in trips)
 
 
 VIEW = GovernorView

@@ -23,3 +23,16 @@ def test_the_governor_of_a_running_nodecode(cli, sample):
         {"line": "/escalation-governor goal Ship", "session_id": "s-K3F9Q2ZA"},
         {"name": "nodecode-nachos"},
     ]
+
+
+def test_replay_lists_every_trip_and_gives_the_first_by_itself(cli, sample, tmp_path):
+    calls = [{"tool": "x", "arguments": {"n": n}, "failed": n != 3} for n in range(7)]
+    (tmp_path / "runs").write_text(json.dumps({"id": "a", "calls": calls}))
+    reason = "3 consecutive tool errors"
+    assert json.loads(cli(sample, "governor", "replay", str(tmp_path / "runs"), "--json").stdout) == {
+        "id": "a",
+        "tripped": True,
+        "at": 3,
+        "reason": reason,
+        "trips": [{"at": at, "signal": "errors", "reason": reason} for at in (3, 7)],
+    }

@@ -124,3 +124,11 @@ async def test_alerts_come_once_an_event_and_never_for_history(
     assert len(notices) == rings
     assert all(notice.count("\x1b") == 1 for notice in notices)
     assert any("1 stuck · celldeck" in data for data in written) == bool(rings)
+
+
+async def test_a_paused_report_says_so_again_after_a_passing_message(sample, stuck):
+    async with running(sample, "governor") as pilot:
+        await press(pilot, "f", "y")
+        await shows(pilot, "paused")
+        await press(pilot, "f")
+        await until(pilot, lambda: "paused" not in screen_text(pilot))

@@ -1,0 +1,72 @@
+"""Naming the failing tests and compiler messages in a command's output. No I/O.
+
+A name leaves out line numbers and timings, so it stays the same while the code is edited.
+"""
+
+import re
+
+NAME_CHARS = 200
+HEAD_CHARS, TAIL_CHARS = 8000, 24000
+
+# What Ant, Turborepo, Bun's and pnpm's workspaces and Docker put before each line of a tool that they run.
+_PREFIX = r"(?:(?:\[(?:javac|junit|exec)\]|[@\w/-]+[: ](?:test|build|typecheck):|#\d+ [\d.]+) +)?"
+_TIMING = r"(?: [\[(]?[\d.]+ ?m?s[\])]?)?$"
+
+# Each form is a piece of text that the output must hold, and a pattern that starts a line.
+# The pattern's groups make the name.
+_TESTS = (
+    ("FAILED ", r"FAILED \S+::([\w-]+(?:\[.*?\])?)"),  # pytest
+    (" FAILED", r"\S+\.py::(?:\w+::)*(\S+) FAILED"),  # pytest -v
+    ("___ ", r"_{3,} (?:\w+\.)?(test\S*) _{3,}$"),  # pytest's headings
+    ("FAIL: ", r"FAIL: (\w+) \("),  # unittest
+    ("ERROR: ", r"ERROR: (test\w*) \("),
+    ("● ", r"● (?!Console|Test suite failed|Validation)(.+)(?=\n\n {4})"),  # Jest
+    ("FAIL ", r"FAIL +\S+ > (.+)"),  # Vitest
+    ("(fail) ", rf"\(fail\) (.+?){_TIMING}"),  # Bun
+    ("not ok ", r"not ok \d+ (?:- )?([^#\n]+)$"),  # TAP
+    ("✖ ", r"✖ (.+) \([\d.]+ms\)$"),  # node --test
+    (" failing", r"\d+\) (.+\n(?: +.+\n){0,3}? +.+):$"),  # Mocha
+    (" \u203a ", r"\d+\) (?:\[.+?\] \u203a )?\S+:\d+ \u203a ([^─\n]+)"),  # Playwright
+    ("--- FAIL: ", r"--- FAIL: (\S+) \("),  # go test
+    ("... FAILED", r"test (\S+) \.\.\. FAILED"),  # cargo test
+    (" stdout ----", r"---- (\S+) stdout ----"),
+    ("FAIL [", r"FAIL \[[ \d.]+s\] .*?(\S+)$"),  # cargo nextest
+    ("<<< ", r"(?:\[ERROR\] )?(?!Tests run)(\S+) .*<<< (?:FAILURE|ERROR)!"),  # Maven
+    ("[ERROR]   ", r"\[ERROR\]   (\w+\.\w+):\d+"),
+    (" FAILED", r"(\w+ > .+) FAILED$"),  # Gradle
+    ("FAILURES!!!", r"\d+\) (\w+\([\w.]+\))"),  # JUnit
+    ("[  FAILED  ]", r"\[  FAILED  \] (\w+[./][\w./]+)"),  # GoogleTest
+    ("(Failed)", r"\d+ - (\S+) \(Failed\)"),  # CTest
+)
+_COMPILERS = (
+    # gcc, clang, mypy and javac. Java's "cannot find symbol" names the symbol three lines on.
+    ("error: ", r"(\S+\.\w+):\d+(?::\d+)?(?:: | - )(?:fatal )?error: (.+)(?:\n.*\n.*\n +symbol: +(.+))?"),
+    ("error TS", r"(\S+?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .+)"),
+    (".go:", r"(?:vet: )?(\S+\.go):\d+:\d+: (\S+ .+)"),  # a single word is a line that was cut short
+    (" --> ", r"error(?:\[E\d+\])?: (.+)\n +--> (\S+?):\d+(?:.*\n){1,4}?.*\^+ ?(.*)"),  # rustc
+    (".java:[", r"\[ERROR\] (\S+\.java):\[[\d,]+\] (.+)(?:\n.*symbol: +(.+))?"),
+    ("undefined reference", r".*(undefined reference to \S+)"),
+    ("Error: ", r"(?:E +)?((?:Syntax|Indentation|Import|ModuleNotFound|Name)Error: .+)"),
+    ("Traceback (most", r"([\w.]+(?:Error|Exception): .+)"),
+)
+
+
+def failures_in(output: str) -> list[str]:
+    """The failing tests that the output names or, with none, its compiler messages. Each comes once."""
+    if len(output) > HEAD_CHARS + TAIL_CHARS:
+        output = f"{output[:HEAD_CHARS]}\n{output[-TAIL_CHARS:]}"
+    if "\x1b" in output:
+        output = re.sub(r"\x1b\[[\d;]*[mK]", "", output)
+    output = output.replace("\r\n", "\n")
+    return _names(_TESTS, output) or _names(_COMPILERS, output)
+
+
+def _names(forms: tuple[tuple[str, str], ...], output: str) -> list[str]:
+    names = []
+    for clue, pattern in forms:
+        if clue not in output:
+            continue
+        for match in re.finditer(rf"(?m)^[ \t]*+{_PREFIX}{pattern}", output):
+            name = ": ".join(filter(None, match.groups()))
+            names.append(" ".join(name[:NAME_CHARS].split()))
+    return list(dict.fromkeys(names))

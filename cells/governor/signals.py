@@ -1,0 +1,49 @@
+"""Testing the counts against their thresholds, and wording a trip. No I/O."""
+
+from cells.governor.dead_ends import with_vain_edits
+from cells.governor.loops import strongest_cycle
+from cells.governor.settings import Limits
+from cells.governor.state import State
+
+
+def trip_if_due(state: State, limits: Limits) -> bool:
+    """Trip the state on the first signal that has reached its threshold. Gives whether one had."""
+    counters = state.counters(limits.cycle_length)
+    for signal, threshold in limits.thresholds.items():
+        # Once is not yet a repeat, whatever the threshold says.
+        if signal in ("repeat", "failure") and counters[signal] < 2:
+            continue
+        if threshold and counters[signal] >= threshold:
+            _trip(state, signal, counters[signal], limits)
+            return True
+    return False
+
+
+def _trip(state: State, signal: str, count: int, limits: Limits) -> None:
+    state.signal = signal
+    state.escalations += 1
+    match signal:
+        case "errors":
+            state.reason = f"{count} consecutive tool errors"
+        case "provider":
+            state.reason = f"provider outage: {count} failed model calls"
+        case "repeat":
+            state.reason = f"the same call with the same result {count} times"
+            state.loop = _calls_between_repeats(state, count)
+        case "cycle":
+            length = strongest_cycle(state.attempts, limits.cycle_length).length
+            state.reason = f"a cycle of {length} calls with the same results {count} times"
+            state.loop = tuple(attempt.fingerprint for attempt in state.attempts[-length:])
+        case "failure":
+            state.reason = f"the same failure {count} times, with edits between"
+            state.failure = state.failures[0].key
+            state.dead_ends = with_vain_edits(state.dead_ends, state.failures[0])
+        case "rounds":
+            state.reason = f"{count} rounds without progress"
+
+
+def _calls_between_repeats(state: State, count: int) -> tuple[str, ...]:
+    """The fingerprints of the last call, and of whatever came between its last `count` tries."""
+    fingerprints = [attempt.fingerprint for attempt in state.attempts]
+    places = [place for place, fingerprint in enumerate(fingerprints) if fingerprint == fingerprints[-1]]
+    return tuple(dict.fromkeys(fingerprints[places[-count] :]))

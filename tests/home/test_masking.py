@@ -1,0 +1,120 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cells.home.masking import command_excerpt, excerpt, mask
+
+LABELLED = [
+    "API key: {}",
+    "API Key (staging): {}",
+    "**Password:** {}",
+    "**Password**: `{}`",
+    "__Token__ = {}",
+    "<b>Password:</b> {}",
+    "<password>{}</password>",
+    "| API key | {} |",
+    "Password:\n{}",
+    "Password:\n```\n{}\n```",
+    "Password: a&b;{}",
+    "Passphrase: correct horse {}",
+    "the password for the staging db is {}",
+    "password - {}",
+    "secretAccessKey:'{}'",
+    "clientSecret => {}",
+    "API_KEY2={}",
+    "apiKeyProd := {}",
+    "DB_PW={}",
+    "tool -password {}",
+    "tool --api-key {}",
+    "curl -H 'Authorization: Bearer {}' host",
+    'curl -H "Authorization: Basic {}" host',
+    "curl -H 'X-Api-Key: {}' host",
+    "curl -H 'Cookie: a=1; sessionid={}'",
+    "curl -u me:{} host",
+    "export AWS_SECRET_ACCESS_KEY={}",
+    "PGPASSWORD='two {}' psql",
+    "psql postgres://me:{}@db/app",
+    "psql postgres://app:a/b@{}@db/x",
+    "git clone https://{}@host/repo",
+    "mysql -u root -p{} app",
+    "https://host/x?a=1&token={}&b=2",
+    '{{"api_key": "{}"}}',
+    '{{\\"api_key\\": \\"{}\\"}}',
+    "use sk-ant-{}0123456789",
+    "aws configure set aws_secret_access_key w/{}",
+    'DB_PASSWORD  =   "{}"',
+    "Server=x;Pwd={}",
+    "create role r with password '{}'",
+    "echo {} | sudo -S make",
+    "ghp_{}0123456789",
+    "-----BEGIN RSA PRIVATE KEY-----\n{}",
+]
+
+
+@pytest.mark.parametrize("template", LABELLED)
+def test_a_labelled_credential_is_masked_even_when_it_is_a_plain_word(template):
+    assert "swordfish" not in mask(template.format("swordfish"))
+    assert "swordfish" not in command_excerpt(template.format("swordfish"), 200)
+
+
+@pytest.mark.parametrize("text", ["log in with password hunter22", "set the token to hunter22"])
+def test_after_a_bare_label_a_value_with_a_digit_is_masked(text):
+    assert mask(text) == text.replace("hunter22", "***")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pytest tests/test_token.py::test_expiry",
+        f"git show {'1a' * 20}",
+        "if token == x",
+        "auth: make the tests pass: all of them",
+        "Fix the password reset page, the token is expired",
+        "Add a password to the form",
+        "max_tokens=4096 and tokenizer: fast",
+    ],
+)
+def test_ordinary_prose_is_not_masked(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "secret", ["hunter22", "P@ssw0rd!", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY", "AB12-CD34-EF56-GH78", "48151623"]
+)
+@pytest.mark.parametrize("template", ["deploy {}", "deploy -x '{}'", "deploy --with={}", "X={} deploy"])
+def test_a_command_loses_what_is_not_plainly_harmless(template, secret):
+    assert command_excerpt(template.format(secret), 200) == template.format("***")
+
+
+def test_a_command_loses_a_variables_value_and_an_addresss_query():
+    shown = command_excerpt("DB='sword fish' CI=1 curl https://host/hooks/Zx81kQp0aa?t=swordfish", 200)
+    assert shown == "DB=*** CI=1 curl https://host/hooks/***?***"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mkdir -p src/auth && sort -u keys.txt",
+        "python3 -m pytest -x tests/test_v2.py::test_expiry 2>&1 | tail -20",
+        "go test ./... -run TestShadowBranch_PartialDismiss",
+        "npm run test:e2e -- --workers=4",
+        "git commit -m 'Fix the login page'",
+        "curl -s http://127.0.0.1:8000/api/health",
+        "sed -n '1,260p' ~/code/shop/README.md",
+        'rg "^def main" $HOME/*.py',
+    ],
+)
+def test_an_ordinary_command_stays_whole(command):
+    assert command_excerpt(command, 200) == command
+
+
+def test_a_cut_does_not_uncover_the_start_of_a_secret():
+    for shorten in (excerpt, command_excerpt):
+        assert "A1b2" not in shorten("x " * 35 + "A1b2" * 10, 80)
+
+
+@given(st.text("aZ1 =/'\"-:*\n?", max_size=60), st.integers(0, 40))
+def test_any_command_gives_one_line_within_the_limit(command, limit):
+    shown = command_excerpt(command, limit)
+    assert len(shown) <= limit
+    assert "\n" not in shown
