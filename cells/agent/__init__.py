@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cells.agent.handoff import origin_of as origin_of
     from cells.agent.handover import draft_for as draft_for
     from cells.agent.handover import hand_over as hand_over
+    from cells.agent.replay import replay_runs as replay_runs
     from cells.agent.roster import Agent as Agent
     from cells.agent.roster import Agents as Agents
     from cells.agent.roster import Detail as Detail
@@ -34,6 +35,7 @@ else:
             "clients.client": "ANSWERS STOPS WAKES",
             "handoff": "capsule_from origin_of",
             "handover": "draft_for hand_over",
+            "replay": "replay_runs",
             "roster": "Agent Agents Detail Subagent place_of",
             "session": "Session",
             "waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",

@@ -14,7 +14,7 @@ from cells.home.disk import FILE_LIMIT
 from cells.home.errors import BadInput, Refusal, storage_errors
 
 
-def replay(path: Path, limits: Limits) -> Iterator[Replayed]:
+def replay_runs(path: Path, limits: Limits) -> Iterator[Replayed]:
     """Each run in a file, or in the files beneath a folder. Writes nothing.
 
     A file that cannot be read is an error. In a folder, the other files are replayed first.

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 
-class _ToolResult(NamedTuple):
+class ToolResult(NamedTuple):
     tool: str
     arguments: Any = None
     output: str = ""
@@ -13,17 +13,6 @@ class _ToolResult(NamedTuple):
     round: str = ""  # an id that the calls of one model reply share; "" when unknown
     not_run: bool = False  # the client cancelled it, because another call of the round failed
     round_size: int = 0  # how many calls that reply made; 0 when unknown
-
-
-class ToolResult(_ToolResult):
-    """Unpacks to its first six members, which is what `Session.tool_result` takes."""
-
-    def __iter__(self) -> Any:
-        return iter(self[:6])
-
-    def _replace(self, **changes: Any) -> "ToolResult":
-        members: dict[str, Any] = dict(zip(self._fields, self[:], strict=True))
-        return ToolResult(**(members | changes))
 
 
 class Prompt(NamedTuple):

@@ -159,7 +159,7 @@ def reset(home: Home, session: str | None, nodecode: bool) -> None:
 @progress("Replaying", streaming=True)
 def replay(home: Home, file: Path, as_json: bool) -> None:
     """Where recorded runs or transcripts would trip. FILE may be a folder. Writes nothing."""
-    from cells.agent.replay import replay as replay_runs
+    from cells.agent import replay_runs
 
     runs = tripped = 0
     for run in replay_runs(file, Governor(home).limits):

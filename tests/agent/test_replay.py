@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cells.agent.replay import replay
+from cells.agent import replay_runs
 from cells.governor import CycleSettings, GovernorSettings, Limits
 from cells.home import BadInput, Refusal
 
@@ -13,7 +13,7 @@ EAGER = Limits(GovernorSettings(consecutive_errors=2), CycleSettings())
 
 
 def trips(path, limits=None):
-    runs = replay(path, limits or Limits(GovernorSettings(), CycleSettings()))
+    runs = replay_runs(path, limits or Limits(GovernorSettings(), CycleSettings()))
     return [[trip.at for trip in run.trips] for run in runs]
 
 
@@ -46,7 +46,7 @@ def test_a_recorded_run(tmp_path, calls, expected):
     ("client", "calls", "expected"), [("claude", 11, []), ("codex", 9, [4, 7]), ("gemini", 7, [4])]
 )
 def test_a_clients_transcript(client, calls, expected):
-    (run,) = replay(RECORDED / f"{client}.jsonl", EAGER)
+    (run,) = replay_runs(RECORDED / f"{client}.jsonl", EAGER)
     assert (run.calls, [trip.at for trip in run.trips]) == (calls, expected)
 
 
@@ -86,7 +86,7 @@ def test_a_folders_bad_file_is_an_error_after_the_others_are_replayed(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"other": 1}\n')
     runs = []
     with pytest.raises(BadInput, match=r"line 1 of .*a\.jsonl is neither a run"):
-        runs.extend(replay(tmp_path, EAGER))
+        runs.extend(replay_runs(tmp_path, EAGER))
     assert len(runs) == 3
 
 

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cells.agent.replay import replay
+from cells.agent import replay_runs
 from cells.governor import CycleSettings, Governor, GovernorSettings, Limits, ToolResult
 from cells.home import Home
 
@@ -21,7 +21,7 @@ LIMITS = Limits(GovernorSettings(), CycleSettings())
 def score(path):
     runs = [json.loads(line) for line in path.read_text().splitlines()]
     started = time.process_time()
-    replayed = list(replay(path, LIMITS))
+    replayed = list(replay_runs(path, LIMITS))
     seconds = time.process_time() - started
     print(f"{path.name}: {sum(run.calls for run in replayed):,} calls in {seconds:.2f} s of CPU")
     pairs = list(zip(runs, replayed, strict=True))
@@ -87,7 +87,7 @@ def speed(folder):
     transcript = folder / "transcript.jsonl"
     write_transcript(transcript, 10_000)
     started = time.process_time()
-    list(replay(transcript, LIMITS))
+    list(replay_runs(transcript, LIMITS))
     print(f"replay: {transcript.stat().st_size / 1e6:.0f} MB in {time.process_time() - started:.2f} s of CPU")
 
 

@@ -144,12 +144,30 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
             return "Nodecode counts this session itself, and its gateway does not answer."
         return self._lacks_session()
 
+    def _cannot_stop(self) -> str | None:
+        if self.selected and self.selected.is_nodecodes:
+            return "Nodecode's turns can be stopped only in Nodecode."
+        if self.selected and not self.selected.stuck:
+            return "This session is not stuck."
+        return self._lacks_session()
+
     def _lacks_terminal(self) -> str | None:
         return self._lacks_session() or lacks_terminal(self, self.governed.session)
 
     @action("governor.packet", "enter", "Packet", "Show the session's packet", off=_lacks_session)
     def packet(self) -> None:
         self.face.read(f"Packet of {self.governed.label}", self.copy_text())
+
+    @action("governor.stop", "x", "Stop", "Stop the stuck agent's turn", off=_cannot_stop, writes=True)
+    def stop(self) -> None:
+        from cells.agent import Agents
+
+        session = self.governed.session
+
+        def stop_turn() -> None:
+            self.face.perform(lambda: Agents(self.home).stop(session.id), self.face.flash)
+
+        self.face.confirm(f"Stop the turn of {session.label}?", "Stop", stop_turn)
 
     @action(
         "governor.note",
@@ -205,7 +223,7 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
         writes=True,
     )
     def seal(self) -> None:
-        from cells.agent.handoff import capsule_from, origin_of
+        from cells.agent import capsule_from, origin_of
         from console.views.delx.seal import open_seal_form
 
         row = self.governed

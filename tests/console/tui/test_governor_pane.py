@@ -129,6 +129,6 @@ async def test_alerts_come_once_an_event_and_never_for_history(
 async def test_a_paused_report_says_so_again_after_a_passing_message(sample, stuck):
     async with running(sample, "governor") as pilot:
         await press(pilot, "f", "y")
-        await shows(pilot, "paused")
+        await shows(pilot, "f follows")
         await press(pilot, "f")
-        await until(pilot, lambda: "paused" not in screen_text(pilot))
+        await until(pilot, lambda: "f follows" not in screen_text(pilot))

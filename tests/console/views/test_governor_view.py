@@ -50,3 +50,18 @@ def test_another_pane_can_send_the_operator_to_any_session_or_its_stuck_subagent
     assert (view.select_session("calm"), view.rows.selected) == (True, ("calm", ""))
     assert (view.select_session("s"), view.rows.selected) == (True, ("s", "helper"))
     assert not view.select_session("unknown")
+
+
+def test_a_stuck_agents_turn_can_be_stopped(agent, sample):
+    def fail(number):
+        call = {"tool_name": "Bash", "tool_use_id": f"t{number}", "tool_response": "Exit code 1"}
+        return agent.send("claude/PostToolBatch", tool_calls=[call])
+
+    agent.send("claude/UserPromptSubmit")
+    for number in range(3):
+        fail(number)
+    desk = Desk(GovernorView, sample)
+    desk.do("governor.stop")
+    desk.agree()
+    assert desk.complaint == ""
+    assert fail(3)["continue"] is False
