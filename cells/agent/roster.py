@@ -20,6 +20,7 @@ from cells.home.timeline import DECIDED, PROMPT, Moment, Timeline
 from cells.requests import Request
 
 if TYPE_CHECKING:
+    from cells.agent.terminals import Terminal
     from cells.questions import Questions
 
 # A session that has only a record in the home, such as one on another machine, is listed for this long.
@@ -193,13 +194,17 @@ class Agents:
         Timeline(self.home, agent.id).add(DECIDED, "you stopped its turn")
         return words
 
+    def pane_of(self, agent: Agent) -> str:
+        """The tmux pane that the agent truly runs in, or "". This asks tmux."""
+        terminal = self._terminal(agent)
+        if terminal is None:
+            return ""
+        return terminal.pane
+
     def visit(self, session: str, own_tmux_socket: str) -> str | None:
         """Go to its pane, if that is in the caller's tmux. Failing that, gives the command that leads to it."""
         agent = self.get(session)
-        record = agent.record
-        terminal = None
-        if agent.state != ENDED:
-            terminal = self.lookout.reach(record).terminal(record)
+        terminal = self._terminal(agent)
         if terminal and terminal.socket == own_tmux_socket:
             terminal.visit()
             return None
@@ -209,6 +214,11 @@ class Agents:
         if trusted.client not in CLIENTS or not client_named(trusted.client).resume:
             raise NotFound(f"no terminal and no resume command are on record for {agent.place}")
         return f"cd {shlex.quote(trusted.folder)} && {client_named(trusted.client).resume} {shlex.quote(agent.id)}"
+
+    def _terminal(self, agent: Agent) -> "Terminal | None":
+        if agent.state == ENDED or not agent.record.pid:
+            return None
+        return self.lookout.reach(agent.record).terminal(agent.record)
 
     def _wake(self, record: AgentRecord, *, at_once: bool = False) -> str:
         """Wake it, unless some process has for the same answer. Gives the reason if it cannot be woken."""

@@ -68,11 +68,13 @@ if TYPE_CHECKING:
     from cells.home.sessions import ENDED as ENDED
     from cells.home.sessions import IDLE as IDLE
     from cells.home.sessions import NEEDS_YOU as NEEDS_YOU
+    from cells.home.sessions import SILENT as SILENT
     from cells.home.sessions import WORKING as WORKING
     from cells.home.sessions import SessionIndex as SessionIndex
     from cells.home.sessions import SessionRecord as SessionRecord
     from cells.home.sessions import Sessions as Sessions
     from cells.home.settings import Settings as Settings
+    from cells.home.settings import active_settings as active_settings
     from cells.home.settings import load_settings as load_settings
     from cells.home.settings import read_config as read_config
     from cells.home.settings import setting as setting
@@ -87,6 +89,8 @@ if TYPE_CHECKING:
     from cells.home.text import host_of as host_of
     from cells.home.text import one_line as one_line
     from cells.home.text import plural as plural
+    from cells.home.timeline import Moment as Moment
+    from cells.home.timeline import Timeline as Timeline
     from cells.home.watching import RECHECK_SECONDS as RECHECK_SECONDS
     from cells.home.watching import changes as changes
 else:
@@ -102,10 +106,11 @@ else:
             "masking": "mask",
             "notices": "NoticeSettings announce",
             "projects": "find_project",
-            "sessions": "ENDED IDLE NEEDS_YOU WORKING SessionIndex SessionRecord Sessions",
-            "settings": "Settings load_settings read_config setting validate",
+            "sessions": "ENDED IDLE NEEDS_YOU SILENT WORKING SessionIndex SessionRecord Sessions",
+            "settings": "Settings active_settings load_settings read_config setting validate",
             "tail": "Follower RawLine",
             "text": "UNSAFE clip digest duration harmless host_of one_line plural",
+            "timeline": "Moment Timeline",
             "watching": "RECHECK_SECONDS changes",
         },
     )

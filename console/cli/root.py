@@ -15,7 +15,7 @@ from console.views.panes import PANES
 COMMANDS = {
     **{cell.command: cell.command for cell in CELLS},
     "status": "status",
-    "sessions": "status",
+    "sessions": "sessions",
     "connect": "connect",
     "disconnect": "connect",
     "mcp": "mcp",

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from cells.agent.context import Context
 from cells.agent.events import serve_event
 from cells.agent.waits import Waits
+from cells.governor import Governor, ToolResult
 from tests.support import FIXTURES, eventually
 
 PAYLOADS = FIXTURES / "hook-payloads"
@@ -83,3 +84,22 @@ def fake_agent(home, session="s", **members):
         yield agent
     finally:
         agent.close()
+
+
+def run_tool(agent, folder, command="pytest -x"):
+    """Leave the agent at work on a shell command, with 410,000 tokens in its context."""
+    call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": command}}
+    usage = {"input_tokens": 10_000, "cache_read_input_tokens": 400_000}
+    reply = {"model": "opus", "usage": usage, "content": [{"type": "text", "text": "Testing."}, call]}
+    row = {"type": "assistant", "timestamp": "2027-01-02T10:04:00Z", "message": reply}
+    transcript = folder / f"{agent.session}.jsonl"
+    transcript.write_text(f"{json.dumps(row)}\n")
+    agent.members["transcript_path"] = str(transcript)
+    agent.send("claude/PostToolBatch")
+
+
+def trip(home, session, subagent=""):
+    """Make the governor find the session, or that subagent of it, stuck."""
+    for _ in range(3):
+        failure = ToolResult("Bash", {"command": "make docs"}, "no theme", True)
+        Governor(home).observe(session, failure, agent=subagent)

@@ -1,0 +1,1 @@
+"""The Agents pane, and what `celldeck sessions` prints."""

@@ -1,0 +1,146 @@
+"""An agent or a subagent as one row: its name, whether it is stuck, and what it is doing."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from cells.agent import Agent, Progress, Subagent
+from cells.governor import Governor, GovernorSettings, State
+from cells.home import (
+    ENDED,
+    FAILED,
+    NEEDS_YOU,
+    WORKING,
+    Home,
+    Refusal,
+    active_settings,
+    one_line,
+)
+
+STUCK = "STUCK"
+SHORTEST_TAG = 4
+
+Key = tuple[str, str]  # a session, and one of its subagents or ""
+
+
+class Entry(NamedTuple):
+    agent: Agent
+    name: str  # its project and branch
+    tag: str = ""  # the end of its id, where another agent has the same name
+    subagent: Subagent | None = None
+    stuck: str = ""  # the governor's reason
+
+    @property
+    def key(self) -> Key:
+        if self.subagent:
+            return self.agent.id, self.subagent.id
+        return self.agent.id, ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.tag}".strip()
+
+    @property
+    def state(self) -> str:
+        return (self.subagent or self.agent).state
+
+    @property
+    def progress(self) -> Progress:
+        return (self.subagent or self.agent).progress
+
+    @property
+    def standing(self) -> str:
+        """Its state in a word: one of the states, or STUCK, FINISHED or FAILED."""
+        outcome = self.agent.record.outcome
+        if self.subagent is None and outcome == FAILED and not self.agent.requests:
+            return FAILED
+        if self.state == NEEDS_YOU:
+            return NEEDS_YOU
+        if self.stuck:
+            return STUCK
+        if self.subagent is None and outcome:
+            return outcome
+        return self.state
+
+    @property
+    def asks(self) -> list[str]:
+        """A line for each open request. An agent's include those of its subagents."""
+        if self.subagent:
+            return [request.text for request in self.agent.requests if request.agent == self.subagent.id]
+        return [request.text for request in self.agent.requests]
+
+    @property
+    def about(self) -> str:
+        """What goes with its standing: what it asks, why it is stuck, the tool that runs, or its task."""
+        standing = self.standing
+        if self.asks:
+            return self.asks[0]
+        if standing == STUCK:
+            return self.stuck
+        if standing == FAILED:
+            return one_line(self.agent.record.message, 200)
+        if self.progress.tool or self.subagent:
+            return self.progress.tool
+        return one_line(self.agent.record.prompt or self.agent.record.title, 200)
+
+    @property
+    def runs_a_tool(self) -> bool:
+        return self.standing == WORKING and bool(self.progress.tool)
+
+    @property
+    def since(self) -> float:
+        """When the running tool started or, without one, when it came into its state."""
+        if self.runs_a_tool and self.progress.tool_since:
+            return self.progress.tool_since
+        return (self.subagent or self.agent).since
+
+
+def trips_of(home: Home, agents: Sequence[Agent]) -> dict[Key, State]:
+    """The governor's states for those of the agents and their subagents that are stuck. Reads no others."""
+    try:
+        active_settings(home, GovernorSettings)
+    except Refusal:  # the Governor pane says why
+        return {}
+    governor, trips = Governor(home), {}
+    for agent in agents:
+        if agent.state == ENDED:
+            continue
+        for subagent in ["", *(subagent.id for subagent in agent.subagents)]:
+            with suppress(Refusal):
+                state = governor.state(agent.id, subagent)
+                if state.tripped:
+                    trips[agent.id, subagent] = state
+    return trips
+
+
+def live_entries(agents: Sequence[Agent], trips: Mapping[Key, State]) -> list[Entry]:
+    """Those that need the operator first, then the stuck ones. Each agent is followed by its subagents."""
+    stuck_sessions = {session for session, _ in trips}
+    reasons = {key: state.reason for key, state in trips.items()}
+    tags = _tags(agents)
+    entries = []
+    for agent in sorted(agents, key=lambda agent: (agent.state != NEEDS_YOU, agent.id not in stuck_sessions)):
+        parent = Entry(agent, agent.place, tags.get(agent.id, ""), stuck=reasons.get((agent.id, ""), ""))
+        entries.append(parent)
+        for subagent in agent.subagents:
+            reason = reasons.get((agent.id, subagent.id), "")
+            entries.append(parent._replace(subagent=subagent, stuck=reason))
+    return entries
+
+
+def ended_entries(agents: Sequence[Agent]) -> list[Entry]:
+    return [Entry(agent, agent.place) for agent in agents]
+
+
+def _tags(agents: Sequence[Agent]) -> dict[str, str]:
+    """For agents that share a place, the shortest ends of their ids that tell them apart.
+
+    The end is used because the ids of some clients start with the time, and so with the same characters.
+    """
+    places = Counter(agent.place for agent in agents)
+    ids = {agent.id for agent in agents if places[agent.place] > 1}
+    length = SHORTEST_TAG
+    while len({id[-length:] for id in ids}) < len(ids):
+        length += 1
+    return {id: f"#{id[-length:]}" for id in ids}
