@@ -12,12 +12,14 @@ from dataclasses import replace
 
 from cells.agent import relay
 from cells.agent.cells import Cells
+from cells.agent.clients import CLIENTS, client_named
 from cells.agent.context import Context, NeedsOwnProcess
 from cells.agent.events import LOCK_WAIT, log_hook_fault, serve_event
 from cells.agent.hook import read_options
 from cells.agent.roster import Agents
 from cells.home import Home, Refusal
 from cells.home.disk import stamp
+from cells.home.processes import is_program
 from cells.home.sockets import connect_to, listen_at
 
 WARM_SESSIONS = 16
@@ -47,6 +49,7 @@ class EventServer:
         self._listen_unless_another_does()
         threading.Thread(target=self._accept, args=[stopping], daemon=True).start()
         threading.Thread(target=self._tend, args=[stopping], daemon=True).start()
+        threading.Thread(target=self._attend, args=[stopping], daemon=True).start()
         try:
             yield
         finally:
@@ -90,6 +93,14 @@ class EventServer:
                 self._agents.wake_waiting(sessions)
             except Exception as error:  # noqa: BLE001
                 log_hook_fault(self._home, "", error)
+
+    def _attend(self, stopping: threading.Event) -> None:
+        try:
+            for name in CLIENTS:
+                if is_program(self._agent_pid, name):
+                    client_named(name).reach(self._home).attend(self._agent_pid, stopping)
+        except Exception as error:  # noqa: BLE001
+            log_hook_fault(self._home, "", error)
 
     def _serve(self, connection: socket.socket) -> None:
         with connection, suppress(OSError, ValueError, EOFError, TypeError, Refusal):

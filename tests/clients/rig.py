@@ -118,7 +118,7 @@ class Rig:
 
     def console(self, *flags):
         """Opens the console in a window of its own."""
-        opened = self.tmux.open([CELLDECK, "--home", self.home.root, *flags], self.user, {})
+        opened = self.tmux.open([CELLDECK, "--home", self.home.root, *flags], self.user, self.environment)
         opened.shows("Questions", PATIENCE)
         return opened
 

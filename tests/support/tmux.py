@@ -24,10 +24,13 @@ class Terminal:
         return subprocess.run(command, capture_output=True, text=True, **options).stdout
 
     def open(self, command, cwd, variables):
-        """Runs the command in a new window of the same server, behind the one in front."""
+        """Runs the command in a new window of the same server, behind the one in front.
+
+        `variables` must have PATH, which tmux takes from its caller.
+        """
         settings = [f"-e{name}={value}" for name, value in variables.items()]
         where = ["-d", "-P", "-F", "#{pane_id}", "-c", cwd]
-        pane = self.tmux("new-window", *where, *settings, *_staying_open(command), check=True)
+        pane = self.tmux("new-window", *where, *settings, *_staying_open(command), check=True, env=variables)
         return Terminal(self.socket, pane.strip())
 
     def press(self, *keys):

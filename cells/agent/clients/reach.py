@@ -9,6 +9,8 @@ from cells.home.disk import Stamp, stamp
 from cells.requests import Decision, Request
 
 if TYPE_CHECKING:
+    import threading
+
     from cells.agent.terminals import Terminal
 
 TRANSCRIPTS_KEPT = 200
@@ -44,6 +46,9 @@ class Reach:
     def __init__(self, home: Home):
         self.home = home
         self._read: dict[str, tuple[Stamp, Progress]] = {}
+
+    def attend(self, pid: int, stopping: "threading.Event") -> None:
+        """Follow a client that tells more than its hooks do. Runs in a thread of the MCP server that `pid` started."""
 
     def look(self, agent: AgentRecord, requests: list[Request]) -> Sight:
         """Never give a state that may be older than `agent.since`: the record is corrected by it."""

@@ -32,7 +32,7 @@ class Codex(Driver):
     name = "codex"
     package = "@openai/codex"
     program = "node_modules/.bin/codex"
-    can = frozenset(ABILITIES) - {"rounds", "several", "start", "headless asks"}
+    can = frozenset(ABILITIES) - {"several", "headless asks"}
 
     ready_text = "m default ·"
     dialog_text = "Would you like to"
@@ -74,6 +74,11 @@ class Codex(Driver):
 
     def clean_up(self):
         shutil.rmtree(self.user / ".codex/packages", ignore_errors=True)  # the daemon's copy, 400 MB
+        socket = (self.user / ".codex/app-server-control/app-server-control.sock").resolve()
+        for path in socket.parent.glob(
+            f"{socket.name}*"
+        ):  # a link leads out of HOME, to the temporary folder
+            path.unlink()
 
     def processes(self):
         (launcher,) = super().processes()

@@ -136,7 +136,9 @@ class Driver:
         return self.script.requests
 
     def start(self, *flags):
-        self.terminal = self.rig.tmux.open(self.interactive(*flags), self.project, self.variables)
+        self.terminal = self.rig.tmux.open(
+            self.interactive(*flags), self.project, self.rig.environment | self.variables
+        )
         self.pass_first_screens()
         return self
 

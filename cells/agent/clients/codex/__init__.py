@@ -1,15 +1,16 @@
 """Codex."""
 
-from cells.agent.clients.client import COUNTS_ROUNDS, Client
+from cells.agent.clients.client import ANSWERS, COUNTS_PROVIDER_ERRORS, COUNTS_ROUNDS, STOPS, WAKES, Client
 from cells.agent.tool_names import SERVER
 
 PREFIX = f"mcp__{SERVER}__"
+ASKING_TOOL = "request_user_input_async"  # asks the user, and returns at once
 
 CLIENT = Client(
     name="codex",
     title="Codex",
     afterwards="Restart Codex, then trust the new hooks with /hooks: until then it skips them in silence.",
     resume="codex resume",
-    can=frozenset({COUNTS_ROUNDS}),
+    can=frozenset({ANSWERS, WAKES, STOPS, COUNTS_ROUNDS, COUNTS_PROVIDER_ERRORS}),
     notes=("AGENTS.md",),
 )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from cells.agent.clients.codex import PREFIX
 from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, deciding_setting, hook_group
 from cells.agent.tool_names import SERVER
 
@@ -11,12 +12,13 @@ EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
     "PostToolUse",
+    "PermissionRequest",
     "PreCompact",
     "SubagentStop",
     "Stop",
 )
 TIMEOUT_SECONDS = 15
-SESSION_END_TIMEOUT_SECONDS = 3
+ENDING_TIMEOUT_SECONDS = 3  # the most that Codex gives these hooks
 
 # Codex strips a server's environment of all that its entry does not name.
 PASSED_ON = ["SSL_CERT_FILE", "XDG_CACHE_HOME", "HTTPS_PROXY", "NO_PROXY"]
@@ -29,10 +31,9 @@ STARTUP_GRACE_MS = 10_000
 
 def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
     hooks = {event: [hook_group(commands.hook, TIMEOUT_SECONDS)] for event in EVENTS}
-    hooks["PreToolUse"] = [hook_group(commands.hook, TIMEOUT_SECONDS, "mcp__.*")]
-    # Codex holds its dialog back while this hook runs, so the hook may not wait for long.
-    hooks["PermissionRequest"] = [hook_group(commands.waiting_hook, TIMEOUT_SECONDS)]
-    hooks["SessionEnd"] = [hook_group(commands.hook, SESSION_END_TIMEOUT_SECONDS)]
+    hooks["PreToolUse"] = [hook_group(commands.hook, TIMEOUT_SECONDS, f"{PREFIX}.*")]
+    for event in ("Interrupt", "SessionEnd"):
+        hooks[event] = [hook_group(commands.hook, ENDING_TIMEOUT_SECONDS)]
     server = {
         **commands.server,
         "startup_timeout_sec": 30,

@@ -1,0 +1,46 @@
+"""A dialog that the daemon has sent both to its terminal and to us. The first answer wins."""
+
+import threading
+
+from cells.agent.activity import Activity
+from cells.agent.clients.codex import CLIENT, dialogs
+from cells.agent.clients.codex.daemon import Daemon
+from cells.agent.clients.transcripts import Row
+from cells.agent.events import log_hook_fault
+from cells.agent.holding import hold_request
+from cells.requests import DENY, QUESTION, Decision, Request
+
+
+class OpenDialog:
+    def __init__(self, daemon: Daemon, request_id: object, method: str, asked: Row):
+        self.thread = str(asked.get("threadId"))
+        self._daemon, self._request_id, self._method, self._asked = daemon, request_id, method, asked
+        self._is_open = True
+
+    def hold(self, activity: Activity, request: Request) -> None:
+        """List it until the operator decides, or until it is withdrawn. This returns at once."""
+        threading.Thread(target=self._wait, args=[activity, request], daemon=True).start()
+
+    def withdraw(self) -> None:
+        self._is_open = False
+
+    def _wait(self, activity: Activity, request: Request) -> None:
+        try:
+            hold_request(
+                activity,
+                request,
+                pass_on=lambda decision: self._answer(request, decision),
+                is_wanted=lambda listed: self._is_open,
+                seconds=None,
+            )
+        except Exception as error:  # noqa: BLE001
+            log_hook_fault(activity.home, CLIENT.name, error)
+
+    def _answer(self, request: Request, decision: Decision) -> None:
+        if decision.verb == DENY and decision.message and request.kind != QUESTION:
+            # The words join the turn first, so that the model gets them together with the denial.
+            words = {"type": "text", "text": decision.message}
+            self._daemon.call(
+                "turn/steer", threadId=self.thread, expectedTurnId=self._asked["turnId"], input=[words]
+            )
+        self._daemon.answer(self._request_id, dialogs.result_of(self._method, self._asked, decision))

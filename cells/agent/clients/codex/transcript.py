@@ -1,0 +1,111 @@
+"""What the end of a Codex transcript tells of a running agent."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from cells.agent.calls import call_words
+from cells.agent.clients.codex.results import CALLS, OUTPUTS, read_call
+from cells.agent.clients.reach import Progress
+from cells.agent.clients.transcripts import Row, as_object, latest_rows, parsed, text_of
+
+LINES_READ = 200
+TURN_ENDS = ("task_complete", "turn_aborted")
+TURN_EDGES = ("task_started", *TURN_ENDS)
+
+_CLUES = (
+    b'"call_id"',
+    b'"token_count"',
+    b'"token_usage_record"',
+    b'"AgentMessage"',
+    b'"task_',
+    b'"turn_aborted"',
+)
+
+
+def read_progress(path: str) -> Progress:
+    rows = list(_rows(path, _CLUES))
+    progress = Progress()
+    for payload, _ in reversed(rows):
+        progress = _after(payload, progress)
+    call, since = _running_call(rows)
+    if not call:
+        return progress
+    return progress._replace(tool=call_words(*read_call(call)), tool_since=since)
+
+
+def turn_ended_at(path: str) -> float:
+    """When the latest turn ended, or 0 if it has not."""
+    for payload, time in _rows(path, (b'"task_', b'"turn_aborted"')):
+        if payload.get("type") in TURN_EDGES:
+            return time if payload["type"] in TURN_ENDS else 0.0
+    return 0.0
+
+
+def proposed_plan(path: str, turn: str) -> str:
+    """The plan with which that turn ends, if it has one."""
+    for payload, _ in _rows(path, (b'"Plan"', b'"task_started"')):
+        item = as_object(payload.get("item"))
+        if payload.get("type") == "task_started":
+            break
+        if item.get("type") == "Plan" and payload.get("turn_id") == turn:
+            return str(item.get("text") or "")
+    return ""
+
+
+def _after(payload: Row, progress: Progress) -> Progress:
+    item, usage = as_object(payload.get("item")), as_object(payload.get("info"))
+    if item.get("type") == "AgentMessage":
+        return progress._replace(message=text_of(item.get("content")))
+    if "usage" in payload:
+        tokens = _number(as_object(payload["usage"]).get("total_tokens"))
+        return progress._replace(model=str(payload.get("model") or ""), tokens=tokens)
+    if usage:
+        tokens = _number(as_object(usage.get("last_token_usage")).get("total_tokens"))
+        return progress._replace(tokens=tokens, context_size=_number(usage.get("model_context_window")))
+    if payload.get("type") == "task_started":
+        return progress._replace(context_size=_number(payload.get("model_context_window")))
+    return progress
+
+
+def _running_call(rows: list[tuple[Row, float]]) -> tuple[Row, float]:
+    """The turn's first call that has no output yet. `rows` are latest first.
+
+    A long command returns a session's number, and the model then waits on it with `write_stdin`. That wait
+    counts as the command itself.
+    """
+    outputs: dict[object, str] = {}
+    running: tuple[Row, float] = ({}, 0.0)
+    for payload, time in rows:
+        kind, call_id = payload.get("type"), str(payload.get("call_id"))
+        if kind in TURN_EDGES:
+            break
+        if kind in OUTPUTS:
+            outputs[call_id] = text_of(payload.get("output"))
+        elif kind in CALLS and call_id not in outputs:
+            running = payload, time
+        elif kind in CALLS and _is_awaited_by(running[0], payload, outputs[call_id]):
+            return payload, time
+    return running
+
+
+def _is_awaited_by(wait: Row, call: Row, output: str) -> bool:
+    if wait.get("name") != "write_stdin" or call.get("name") != "exec_command":
+        return False
+    started = re.search(r"running with session ID (\d+)", output[:300])
+    awaited = as_object(parsed(wait.get("arguments"))).get("session_id")
+    return started is not None and started[1] == str(awaited)
+
+
+def _rows(path: str, clues: tuple[bytes, ...]) -> Iterator[tuple[Row, float]]:
+    for row in latest_rows({"transcript_path": path}, clues, LINES_READ):
+        time = 0.0
+        with suppress(ValueError):
+            time = datetime.fromisoformat(str(row.get("timestamp"))).timestamp()
+        yield as_object(row.get("payload")), time
+
+
+def _number(value: Any) -> int:
+    return value if type(value) is int else 0
