@@ -121,7 +121,7 @@ class _Rows:
         except (ValueError, RecursionError) as error:
             if self.clues and not line.endswith(b"\n"):
                 return None  # a live session's last line, half written
-            raise BadInput(f"{self.where} is not JSON in UTF-8: {error}") from None
+            raise BadInput(f"{self.where} is not JSON in UTF-8, with one object a line: {error}") from None
         if not isinstance(row, dict):
             raise BadInput(f"{self.where} is not a JSON object")
         return row

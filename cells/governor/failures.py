@@ -26,7 +26,7 @@ _TESTS = (
     ("not ok ", r"not ok \d+ (?:- )?([^#\n]+)$"),  # TAP
     ("✖ ", r"✖ (.+) \([\d.]+ms\)$"),  # node --test
     (" failing", r"\d+\) (.+\n(?: +.+\n){0,3}? +.+):$"),  # Mocha
-    (" \u203a ", r"\d+\) (?:\[.+?\] \u203a )?\S+:\d+ \u203a ([^─\n]+)"),  # Playwright
+    (" \u203a ", r"\d+\) (?:\[[^\]\n]{1,40}\] \u203a )?\S+:\d+ \u203a ([^─\n]+)"),  # Playwright
     ("--- FAIL: ", r"--- FAIL: (\S+) \("),  # go test
     ("... FAILED", r"test (\S+) \.\.\. FAILED"),  # cargo test
     (" stdout ----", r"---- (\S+) stdout ----"),
@@ -48,6 +48,7 @@ _COMPILERS = (
     ("undefined reference", r".*(undefined reference to \S+)"),
     ("Error: ", r"(?:E +)?((?:Syntax|Indentation|Import|ModuleNotFound|Name)Error: .+)"),
     ("Traceback (most", r"([\w.]+(?:Error|Exception): .+)"),
+    ("\n    at ", r"(\w+Error(?: \[\w+\])?: .+)(?=\n    at )"),  # Node.js
 )
 
 

@@ -32,7 +32,6 @@ _NUMERIC = r"""(?ax) \d (?<!\w\d)
     )
 """
 _AS_LETTERS = str.maketrans("0123456789", "ABCDEFGHIJ")
-_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def without_noise(output: str) -> str:
@@ -44,8 +43,8 @@ def without_noise(output: str) -> str:
         return _cleaned(output)
     # Cutting at a line's end keeps the cut in the same place when a timing before it changes in length.
     start = output.find("\n", EXAMINED_CHARS // 2, EXAMINED_CHARS) + 1 or EXAMINED_CHARS
-    middle = output[start:-EXAMINED_CHARS].translate(_NO_DIGITS)
-    return _cleaned(output[:start]) + middle + _cleaned(output[-EXAMINED_CHARS:])
+    middle = output[start:-EXAMINED_CHARS].encode(errors="replace").translate(None, b"0123456789")
+    return _cleaned(output[:start]) + middle.decode() + _cleaned(output[-EXAMINED_CHARS:])
 
 
 def _cleaned(output: str) -> str:

@@ -22,19 +22,20 @@ class Check(NamedTuple):
     attempt: Attempt
     number: int  # among the session's calls
     round_start: int  # the number of the first call of its round
-    target: str  # equal for the same command, and for edits of the same file
+    target: str  # equal for the same command, for edits of the same file, and else for the same tool
     runner: str
     is_edit: bool  # one command may edit and then test
+    is_a_new_try: bool  # a tool, unlike a command, is tried anew by asking it something else
     names: dict[str, str]  # of its first failures, each by what tells it from others
     total: int  # of all its failures
 
 
 class Failure(NamedTuple):
-    """Invariant: the `times` that it was counted were in different rounds, with an edit between each two."""
+    """Invariant: each of its `times` was in another round, and came after the agent had changed something."""
 
     key: str
     name: str = ""
-    times: int = 1
+    times: int = 0
     seen_at: int = 0  # the number of the last check that named it
     target: str = ""  # of that check
     runner: str = ""
@@ -47,17 +48,32 @@ def check_of(
     call: Call, output: str, attempt: Attempt, failures: list[str], numbers: tuple[int, int]
 ) -> Check:
     """`failures` are the failing tests or compiler messages in the output. `numbers` are the check's two."""
+    target = _target(call, attempt)
     names = {name: name for name in (excerpt(name, NAME_CHARS) for name in failures[:MOST_OF_ONE_CHECK])}
-    if attempt.outcome == FAILED and not names:
-        names = {_key_of_an_error(call, output, attempt): attempt.line()}
-    target = attempt.call
+    is_an_error = attempt.outcome == FAILED and not names
+    if is_an_error:
+        names = {_key_of_an_error(call, output, attempt, target): attempt.line()}
+    return Check(
+        attempt,
+        *numbers,
+        target=target,
+        runner=call.runner(),
+        is_edit=attempt.outcome == EDITED or call.is_edit_tool or (bool(names) and call.is_edit()),
+        is_a_new_try=is_an_error and not call.script,
+        names=names,
+        total=max(len(failures), len(names)),
+    )
+
+
+def _target(call: Call, attempt: Attempt) -> str:
     if call.is_edit_tool and call.files:
-        target = attempt.hint
-    is_edit = attempt.outcome == EDITED or call.is_edit_tool or (bool(names) and call.is_edit())
-    return Check(attempt, *numbers, target, call.runner(), is_edit, names, max(len(failures), len(names)))
+        return attempt.hint
+    if call.is_edit_tool or call.script:
+        return attempt.call
+    return digest(call.tool)
 
 
-def _key_of_an_error(call: Call, output: str, attempt: Attempt) -> str:
+def _key_of_an_error(call: Call, output: str, attempt: Attempt, target: str) -> str:
     """A call that fails and names no test is itself the failure.
 
     Each try at an edit differs, so an edit is known by its file and the complaint. Any other call is known
@@ -68,7 +84,7 @@ def _key_of_an_error(call: Call, output: str, attempt: Attempt) -> str:
     said = digest(re.sub(r"(?:line |:)\d+", "", without_noise(output)))
     if call.is_edit_tool:
         return said
-    return f"{attempt.call}:{said}"
+    return f"{target}:{said}"
 
 
 def after_an_edit(failures: tuple[Failure, ...], hint: str) -> tuple[Failure, ...]:
@@ -105,9 +121,9 @@ def _is_over(failure: Failure, check: Check) -> bool:
 
 
 def _seen_again(failure: Failure, check: Check) -> Failure:
-    times = failure.times
-    if failure.edited and failure.seen_at < check.round_start:
-        times += 1
+    times = max(failure.times, 1)
+    if (failure.edited or check.is_a_new_try) and failure.seen_at < check.round_start:
+        times = failure.times + 1
     fewest = check.total
     if check.target == failure.target:
         if fewest < failure.fewest:

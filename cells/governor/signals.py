@@ -2,6 +2,7 @@
 
 from cells.governor.dead_ends import with_vain_edits
 from cells.governor.loops import strongest_cycle
+from cells.governor.recurrence import Failure
 from cells.governor.settings import Limits
 from cells.governor.state import State
 
@@ -9,6 +10,8 @@ from cells.governor.state import State
 def trip_if_due(state: State, limits: Limits) -> bool:
     """Trip the state on the first signal that has reached its threshold. Gives whether one had."""
     counters = state.counters(limits.cycle_length)
+    # A failure trips when it comes back, and not at some later call.
+    counters["failure"] = _latest_failure(state).times
     for signal, threshold in limits.thresholds.items():
         # Once is not yet a repeat, whatever the threshold says.
         if signal in ("repeat", "failure") and counters[signal] < 2:
@@ -35,11 +38,22 @@ def _trip(state: State, signal: str, count: int, limits: Limits) -> None:
             state.reason = f"a cycle of {length} calls with the same results {count} times"
             state.loop = tuple(attempt.fingerprint for attempt in state.attempts[-length:])
         case "failure":
-            state.reason = f"the same failure {count} times, with edits between"
-            state.failure = state.failures[0].key
-            state.dead_ends = with_vain_edits(state.dead_ends, state.failures[0])
+            failure = _latest_failure(state)
+            state.failure = failure.key
+            state.reason = f"the same failure {count} times"
+            if failure.edits:
+                state.reason += ", with edits between"
+                state.dead_ends = with_vain_edits(state.dead_ends, failure)
         case "rounds":
             state.reason = f"{count} rounds without progress"
+
+
+def _latest_failure(state: State) -> Failure:
+    """Of the failures that the last call named, the one most often counted. With none, one counted 0 times."""
+    for failure in state.failures:
+        if failure.seen_at == state.tool_calls:
+            return failure
+    return Failure("")
 
 
 def _calls_between_repeats(state: State, count: int) -> tuple[str, ...]:

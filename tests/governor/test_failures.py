@@ -14,6 +14,7 @@ OUTPUTS = {
     "pytest in colour": ("\x1b[31mFAILED\x1b[0m tests/test_a.py::\x1b[1mtest_total\x1b[0m\r\n", "test_total"),
     "unittest": ("FAIL: test_total (tests.Cart.test_total)", "test_total"),
     "a traceback": ("Traceback (most recent call last):\n  File x, line N\nKeyError: 'a'", "KeyError: 'a'"),
+    "a stack trace": ("TypeError: x is null\n    at f (a.js:N:1)", "TypeError: x is null"),
     "mypy": ('cart.py:N: error: Name "x" is not defined', 'cart.py: Name "x" is not defined'),
     "jest": ("  \u25cf Cart \u203a adds up\n\n    expect(received)", "Cart \u203a adds up"),
     "jest, no suite": ("  \u25cf Adds up\n\n    expect(received)\nTests: 1 failed", "Adds up"),

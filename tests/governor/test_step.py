@@ -61,6 +61,10 @@ def failing(*names):
     return ok("pytest | tail", "".join(f"FAILED tests/test_cart.py::{name} - boom\n" for name in names))
 
 
+def query(number, error=""):
+    return ToolResult("mcp__db__query", {"n": number}, error, failed=bool(error))
+
+
 def refused(number):
     return edit(number)._replace(
         output=f"String to replace not found in file.\nString: {number}", failed=True
@@ -156,6 +160,14 @@ CASES = {
     ),
     "edits that apply at the second try": (
         [event for n in range(9) for event in (refused(n), edit(n))],
+        None,
+    ),
+    "a tool that is down": (
+        [event for n in range(4) for event in (query(n, "HTTP 401"), ok(f"cat {n}"))],
+        (7, "failure"),
+    ),
+    "a tool that sometimes works": (
+        [event for n in range(9) for event in (query(n, "no rows"), query(-n))],
         None,
     ),
     "a job that is running": ([ToolResult("BashOutput", {"id": 1}, "<status>running</status>")] * 6, None),
