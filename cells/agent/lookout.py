@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.reach import Progress, Reach, Sight
 from cells.home import Home, Refusal
-from cells.home.agents import AgentRecord, AgentRecords
+from cells.home.agents import FAILED, AgentRecord, AgentRecords
 from cells.home.errors import explained
 from cells.home.locks import locked
 from cells.home.processes import Process, exists
@@ -73,19 +73,16 @@ class Lookout:
             sight = Sight(ENDED)
         else:
             sight = self._sight(record, requests)
-        closed = [request for request in requests if request.id in sight.closed]
-        still_open = tuple(request for request in requests if request not in closed)
-        state = record.state
-        if sight.state in (WORKING, IDLE, ENDED):
-            state = sight.state
-        if closed or sight.ended_subagents or state != record.state:
+        changed = {request.id: request for request in sight.changed}
+        still_open = tuple(changed.get(each.id, each) for each in requests if each.id not in sight.closed)
+        seen = _as_seen(record, sight, self.home.clock())
+        if seen != record or sight.closed or sight.changed or sight.ended_subagents:
             with suppress(Refusal):
-                self._correct(record, state, closed, sight.ended_subagents)
-        if state != record.state:
-            record = replace(record, state=state, since=self.home.clock(), outcome="")
+                self._correct(record, requests, sight)
+                seen = self.records.get(record.id)
         if sight.state == NEEDS_YOU and not still_open:
             still_open = (_unlisted(record, sight),)
-        return Seen(record, still_open)
+        return Seen(seen, still_open)
 
     def _sight(self, record: AgentRecord, requests: list[Request]) -> Sight:
         try:
@@ -98,26 +95,31 @@ class Lookout:
             log_fault(self.home, record.client, explained(error))
             return Sight()
 
-    def _correct(self, record: AgentRecord, state: str, closed: list[Request], gone: tuple[str, ...]) -> None:
+    def _correct(self, record: AgentRecord, requests: list[Request], sight: Sight) -> None:
         """Write what was seen, unless an event has told something newer meanwhile."""
         from cells.agent.activity import Activity
 
         activity = Activity(self.home, record.id)
         with locked(self.home, self.records.lock_of(record.id)):
-            for request in closed:
-                activity.answered_elsewhere(request)
-            for subagent in gone:
+            for request in requests:
+                if request.id in sight.closed:
+                    activity.answered_elsewhere(request)
+            for request in sight.changed:
+                self.requests.revise(request)
+            for subagent in sight.ended_subagents:
                 Activity(self.home, record.id, subagent).subagent_ended()
-            if state == record.state or activity.current().since != record.since:
+            if _as_seen(record, sight, 0) == record or activity.current().since != record.since:
                 return
-            if state == WORKING:
-                activity.working()
-            elif state == IDLE:
+            if sight.state == ENDED:
+                activity.ended("its process has gone")
+            elif sight.failure:
+                activity.turn_ended(sight.failure, failed=True)
+            elif sight.state == IDLE:
                 activity.interrupted()
             else:
-                activity.ended("its process has gone")
-        Sessions(self.home).record(record.id, state=state)
-        if state == ENDED:
+                activity.working()
+        Sessions(self.home).record(record.id, state=sight.state)
+        if sight.state == ENDED:
             from cells.governor import Governor
 
             Governor(self.home).end(record.id)
@@ -133,6 +135,14 @@ class Lookout:
             return False
         self._running[process] = now
         return True
+
+
+def _as_seen(record: AgentRecord, sight: Sight, now: float) -> AgentRecord:
+    if sight.failure and record.outcome != FAILED:
+        return replace(record, state=IDLE, since=now, outcome=FAILED, message=sight.failure)
+    if sight.state in (WORKING, IDLE, ENDED) and sight.state != record.state:
+        return replace(record, state=sight.state, since=now, outcome="")
+    return record
 
 
 def _unlisted(record: AgentRecord, sight: Sight) -> Request:

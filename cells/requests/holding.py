@@ -32,7 +32,7 @@ class Hold:
 
     def leave_listed(self, request: Request) -> None:
         """List `request` in this one's place, with no holder, and leave it there when the hold ends."""
-        self._requests.put(request._replace(holder=0))
+        self._requests.revise(request._replace(holder=0))
         self.stays_listed = True
 
     def is_open(self) -> bool:

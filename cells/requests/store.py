@@ -10,8 +10,11 @@ from cells.home.errors import DamagedFile, storage_errors
 from cells.home.folders import make_folder
 from cells.home.jsontext import dump_json, parse_json
 from cells.home.location import Home
+from cells.home.locks import PRIVATE, locked
 from cells.home.processes import exists
 from cells.requests.request import Question, Request
+
+LOCK = f"{PRIVATE}requests"
 
 
 class Requests:
@@ -49,13 +52,19 @@ class Requests:
             staged.write_bytes(dump_json({"version": 1, **request._asdict()}))
             staged.replace(file)
 
+    def revise(self, request: Request) -> None:
+        """Replace what is listed under its id, unless that has been closed."""
+        with locked(self._home, LOCK):
+            if self.is_open(request):
+                self.put(request)
+
     def close(self, request: Request) -> bool:
         """Take it off the list. Of several callers, only the one that did so gets True."""
-        self._home.require_writable()
-        try:
-            self._file(request).unlink()
-        except FileNotFoundError:
-            return False
+        with locked(self._home, LOCK):
+            try:
+                self._file(request).unlink()
+            except FileNotFoundError:
+                return False
         return True
 
     def sweep(self, ended_sessions: set[str]) -> None:

@@ -1,7 +1,7 @@
 """One hook event with its context: what the clients' events and replies have in common."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 from cells.agent.cells import Cells
@@ -68,12 +68,16 @@ class Event:
             hands_over=not self.context.warm_cells,
         )
 
-    def whereabouts(self, pid: int = 0) -> dict[str, Any]:
-        """The agent's process (`pid`, if the client names it, or else the one that ran the hook), terminal and transcript."""
-        from cells.home.processes import Process, above_shells, is_program, terminal_in
+    def whereabouts(self, pid: int = 0, *, headless_flags: Collection[str] = ()) -> dict[str, Any]:
+        """The agent's process (`pid`, if the client names it, or else the one that ran the hook), terminal and transcript.
+
+        It is headless if it was started with one of `headless_flags`.
+        """
+        from cells.home.processes import Process, above_shells, arguments_of, is_program, terminal_in
 
         process = Process.find(pid or above_shells(self.context.parent))
         transcript = self.text("transcript_path")
+        flags = {argument.partition("=")[0] for argument in arguments_of(process.pid)}
         notes_folder = ""
         if transcript and self.client.notes_folder:
             notes_folder = os.path.join(os.path.dirname(transcript), self.client.notes_folder)
@@ -81,7 +85,7 @@ class Event:
             "pid": process.pid,
             "started": process.started,
             "is_client": bool(pid) or is_program(process.pid, self.client.name),
-            "headless": False,
+            "headless": not flags.isdisjoint(headless_flags),
             **terminal_in(self.context.environment),
             "transcript": transcript,
             "notes": self.client.notes,

@@ -24,6 +24,8 @@ class Sight(NamedTuple):
     waits_for: str = ""  # with NEEDS_YOU: what for, in case no request is listed
     since: float = 0.0  # and since when
     ended_subagents: tuple[str, ...] = ()  # those on record that have gone without a word
+    changed: tuple[Request, ...] = ()  # listed requests as they should now read, under the same ids
+    failure: str = ""  # with IDLE: the error in which its turn ended, where no event tells of it
 
 
 class Progress(NamedTuple):

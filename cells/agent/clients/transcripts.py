@@ -49,6 +49,15 @@ def text_of(content: Any) -> str:
     return str(content)
 
 
+def time_of(row: Row) -> float:
+    """When the row was written, in Unix seconds; 0 if it does not say."""
+    from datetime import datetime
+
+    with suppress(ValueError):
+        return datetime.fromisoformat(str(row.get("timestamp"))).timestamp()
+    return 0.0
+
+
 def latest_rows(event: Row, clues: tuple[bytes, ...], most_lines: int) -> Iterator[Row]:
     """The rows at the end of an event's transcript that hold one of `clues`, latest first."""
     name = event.get("transcript_path")

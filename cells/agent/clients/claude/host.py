@@ -4,7 +4,7 @@ from typing import Any
 
 from cells.agent.clients.event import Event
 from cells.agent.context import Context
-from cells.home.processes import above_shells, arguments_of
+from cells.home.processes import above_shells
 
 HEADLESS_FLAGS = {"-p", "--print", "--output-format", "--input-format", "--sdk-url"}
 
@@ -21,10 +21,10 @@ def is_another_program(members: dict[str, Any], context: Context) -> bool:
 
 def whereabouts(event: Event) -> dict[str, Any]:
     """Its variable for the way that it was started may be inherited, so its arguments are looked at too."""
-    where = event.whereabouts(_named_pid(event.context))
-    flags = {argument.partition("=")[0] for argument in arguments_of(where["pid"])}
-    is_sdk = event.context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-    return where | {"headless": is_sdk or bool(flags & HEADLESS_FLAGS)}
+    where = event.whereabouts(_named_pid(event.context), headless_flags=HEADLESS_FLAGS)
+    if event.context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+        where["headless"] = True
+    return where
 
 
 def _named_pid(context: Context) -> int:

@@ -3,13 +3,11 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, objects_in
+from cells.agent.clients.transcripts import Row, as_object, latest_rows, objects_in, time_of
 from cells.home.disk import Stamp, stamp
 
 LINES_READ = 120
@@ -42,7 +40,7 @@ def read_progress(path: str) -> Progress:
             progress = progress._replace(model=str(message.get("model") or ""), tokens=tokens)
         if is_in_latest_reply:
             calls = [block for block in blocks if block.get("type") == "tool_use"]
-            running += [(call, _time_of(row)) for call in reversed(calls) if call.get("id") not in ended]
+            running += [(call, time_of(row)) for call in reversed(calls) if call.get("id") not in ended]
         words = "\n".join(str(block.get("text")) for block in blocks if block.get("type") == "text")
         if words.strip():
             progress = progress._replace(message=words)
@@ -73,7 +71,7 @@ class CallWatch:
         for row in _rows(self._path):
             for block in objects_in(as_object(row.get("message")).get("content")):
                 # A result from before the dialog is that of an earlier call with the same arguments.
-                if block.get("type") == "tool_result" and _time_of(row) > self._asked_at:
+                if block.get("type") == "tool_result" and time_of(row) > self._asked_at:
                     ended.add(block.get("tool_use_id"))
                 elif (block.get("name"), block.get("input")) == self._call:
                     return block.get("id") in ended
@@ -87,9 +85,3 @@ def _rows(path: str) -> Iterator[Row]:
 def _tokens(message: Row) -> int:
     usage = as_object(message.get("usage"))
     return sum(usage[name] for name in COUNTED_TOKENS if type(usage.get(name)) is int)
-
-
-def _time_of(row: Row) -> float:
-    with suppress(ValueError):
-        return datetime.fromisoformat(str(row.get("timestamp"))).timestamp()
-    return 0.0

@@ -27,6 +27,8 @@ EVENTS = (
     "SessionEnd",
 )
 TIMEOUT_MS = 15_000
+# The calls whose arguments its dialog's event leaves out. Ours are among them, and are bound to the session.
+WATCHED_TOOLS = "^(mcp_.*|ask_user|exit_plan_mode)$"
 
 # The lowest priority, so that any rule of the user's comes before ours.
 ALLOW_RULE = """
@@ -39,8 +41,9 @@ priority = 0
 
 
 def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
-    hooks = {event: [hook_group(commands.hook, TIMEOUT_MS)] for event in EVENTS}
-    hooks["BeforeTool"] = [hook_group(commands.hook, TIMEOUT_MS, f"{PREFIX}.*")]
+    # Gemini shows a running hook's name, or else its whole command.
+    hooks = {event: [hook_group(commands.hook, TIMEOUT_MS, name=SERVER)] for event in EVENTS}
+    hooks["BeforeTool"] = [hook_group(commands.hook, TIMEOUT_MS, WATCHED_TOOLS, name=SERVER)]
     server = dict(commands.server)
     if commands.token_variables:
         # Gemini hides variables that look like secrets from a server, unless its entry names them.

@@ -1,0 +1,168 @@
+"""Gemini CLI's permission prompts, questions and plans, as requests.
+
+Its Notification names the dialog, but has no arguments for a question, a plan or an MCP call. Those come
+from the BeforeTool event before it, and wait in the agent's private record.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cells.agent.activity import Activity
+from cells.agent.clients.event import Event
+from cells.agent.clients.gemini import CALLS
+from cells.agent.clients.transcripts import Row, as_object, objects_in, parsed
+from cells.home import Refusal
+from cells.home.disk import read_bytes
+from cells.home.documents import Members
+from cells.requests import (
+    PLAN,
+    QUESTION,
+    Question,
+    Request,
+    command_request,
+    edit_request,
+    plan_request,
+    question_request,
+    tool_request,
+)
+
+CALLS_KEPT = 16
+ONLY_IN_TMUX = "Gemini CLI takes only keys, which we can send only when it runs in tmux"
+UNSEEN = "we were not told what this call holds: run celldeck connect gemini again"
+
+
+def call_begins(event: Event, activity: Activity) -> None:
+    def add(calls: list[Any]) -> None:
+        calls.append([event.tool, event.arguments])
+        del calls[:-CALLS_KEPT]
+
+    _edit_calls(activity, add)
+
+
+def call_ends(event: Event, activity: Activity) -> None:
+    """Close the requests of this call alone: others of its round may still wait."""
+    if CALLS in activity.current().facts:
+        _take_call(activity, event.tool)
+    if not event.home.private("requests").is_dir():
+        return
+    arguments = as_object(event.arguments)
+    for request in activity.requests.of(activity.id):
+        subject = request.route.get("subject")
+        if subject in (event.tool, arguments.get("command")) or str(subject).endswith(
+            f"/{_file_name(arguments)}"
+        ):
+            activity.answered_elsewhere(request)
+            return
+
+
+def list_dialog(event: Event, activity: Activity) -> None:
+    from cells.agent.terminals import Terminal
+
+    agent = activity.current()
+    if agent.headless:
+        return
+    request = _request_of(event, activity)._replace(folder=event.text("cwd"))
+    if request.answerable and not Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane):
+        request = request._replace(why_not=ONLY_IN_TMUX)
+    activity.list_request(request)
+
+
+def _request_of(event: Event, activity: Activity) -> Request:
+    details = as_object(event.members.get("details"))
+    match details.get("type"):
+        case "exec":
+            command = str(details.get("command"))
+            route = {"subject": command, "always": "Allow for this session"}
+            rule = f"{details['rootCommand']}, for this session" if details.get("rootCommand") else ""
+            return command_request(command)._replace(tool="Shell", rule=rule, route=route)
+        case "edit":  # its "for this session" would change the mode, so it has no rule
+            path, diff = str(details.get("filePath")), str(details.get("fileDiff"))
+            request = edit_request(path, diff[max(diff.find("--- "), 0) :], event.text("cwd"))
+            return request._replace(tool="Edit", route={"subject": path, "clues": [Path(path).name]})
+        case "mcp":
+            return _mcp_request(details, activity)
+        case "ask_user":
+            asked = objects_in(as_object(_take_call(activity, "ask_user")).get("questions"))
+            if not asked:
+                return Request(QUESTION, "A question", why_not=UNSEEN, route={"subject": "ask_user"})
+            return question_request([_question(each) for each in asked])._replace(
+                route={"subject": "ask_user"}
+            )
+        case "exit_plan_mode":
+            return _plan_request(event, activity)._replace(route={"subject": "exit_plan_mode"})
+    told = {name: value for name, value in details.items() if name not in ("type", "title")}
+    request = tool_request(str(details.get("title") or "a tool").removeprefix("Confirm "), told)
+    addresses = details.get("urls")
+    if not addresses or not isinstance(addresses, list):
+        return request._replace(why_not="this kind of dialog cannot be told from another on its screen")
+    return request._replace(route={"subject": "web_fetch", "clues": [str(address) for address in addresses]})
+
+
+def _mcp_request(details: Row, activity: Activity) -> Request:
+    server, name = details.get("serverName"), details.get("toolName")
+    tool = f"mcp_{server}_{name}"
+    arguments = _take_call(activity, tool)
+    route = {
+        "subject": tool,
+        "always": "Allow tool for this session",
+        "clues": [f'MCP tool "{name}" from server "{server}"'],
+    }
+    request = tool_request(f"{name} ({server})", arguments)
+    why_not = UNSEEN if arguments is None else ""
+    return request._replace(tool=tool, rule=f"{name}, for this session", route=route, why_not=why_not)
+
+
+def _plan_request(event: Event, activity: Activity) -> Request:
+    name = as_object(_take_call(activity, "exit_plan_mode")).get("plan_filename")
+    # A transcript is at PROJECT/chats/NAME, and the plans are in PROJECT/SESSION/plans.
+    plans = Path(event.text("transcript_path")).parent.parent / activity.id / "plans"
+    with suppress(Refusal, ValueError):
+        text = read_bytes(plans / Path(str(name)).name)
+        if text:
+            return plan_request(text.decode(errors="replace"))
+    return Request(PLAN, "A plan", why_not="we cannot find the file that holds its plan")
+
+
+def _question(asked: Row) -> Question:
+    options = objects_in(asked.get("options"))
+    if asked.get("type") == "yesno":
+        options = [{"label": "Yes"}, {"label": "No"}]
+    elif asked.get("type") == "text":
+        options = []
+    return Question(
+        str(asked.get("question")),
+        tuple(str(option.get("label")) for option in options),
+        tuple(str(option.get("description") or "") for option in options),
+        header=str(asked.get("header") or ""),
+        several=bool(asked.get("multiSelect")) and asked.get("type") not in ("yesno", "text"),
+    )
+
+
+def _file_name(arguments: Row) -> str:
+    return Path(str(arguments.get("file_path") or "\0")).name
+
+
+def _take_call(activity: Activity, tool: str) -> Any:
+    """The arguments of the earliest call of the tool that has begun, or None."""
+
+    def take(calls: list[Any]) -> Any:
+        for position, (name, _) in enumerate(calls):
+            if name == tool:
+                return calls.pop(position)[1]
+        return None
+
+    return _edit_calls(activity, take)
+
+
+def _edit_calls(activity: Activity, change: Any) -> Any:
+    def apply(members: Members) -> Any:
+        facts = members.setdefault("facts", {})
+        calls = parsed(facts.pop(CALLS, "[]"))
+        result = change(calls)
+        if calls:
+            facts[CALLS] = json.dumps(calls)
+        return result
+
+    return activity.records.edit(activity.id, apply)

@@ -1,0 +1,85 @@
+"""Reading Gemini CLI's screen, which is the only place that shows what it is waiting for."""
+
+import re
+from typing import NamedTuple
+
+from cells.requests import COMMAND, DIFF, PLAN, QUESTION, Question, Request
+
+ALLOW_ONCE = "Allow once"
+APPROVE_PLAN = "Yes, manually accept edits"
+EMPTY_PROMPT = "Type your message"
+REVIEW = "Review your answers"
+QUESTION_CHARS = 60
+
+
+class Dialog(NamedTuple):
+    text: str = ""  # all that is in its box; "" when no dialog is up
+    inner: str = ""  # the box within it, which holds the command or the change
+    options: dict[str, str] = {}  # each one's key, by its words
+
+    def key_of(self, opening: str) -> str:
+        """The key of the option that begins with these words, or ""."""
+        return next((key for words, key in self.options.items() if words.startswith(opening)), "")
+
+    def asks(self, question: Question) -> bool:
+        """Gemini draws a question as Markdown and cuts a long one, so only its first letters are compared."""
+        is_review = REVIEW in self.text
+        return not is_review and _letters(question.text)[:QUESTION_CHARS] in _letters(self.text)
+
+    def is_for(self, request: Request) -> bool:
+        if request.kind == PLAN:
+            return bool(self.key_of(APPROVE_PLAN))
+        if request.kind == QUESTION:
+            is_a_question = "Answer Questions" in self.text and not self.key_of(ALLOW_ONCE)
+            return is_a_question and (REVIEW in self.text or any(map(self.asks, request.questions)))
+        if not self.key_of(ALLOW_ONCE):
+            return False
+        if request.form == COMMAND:
+            return self._shows_command(request.body)
+        if request.form == DIFF and "Apply this change?" not in self.text:
+            return False
+        return all(_squeezed(clue) in _squeezed(self.text) for clue in request.route.get("clues", ["\0"]))
+
+    def _shows_command(self, command: str) -> bool:
+        """Of a long command it shows only the last lines."""
+        _, hidden, shown = self.inner.rpartition("to show) ...")
+        if hidden:
+            return bool(_squeezed(shown)) and _squeezed(command).endswith(_squeezed(shown))
+        return _squeezed(shown) == _squeezed(command)
+
+
+def read_dialog(screen: str) -> Dialog:
+    """A dialog is a box with nothing under it. Any other box is history, and has the prompt below."""
+    lines = screen.rstrip().splitlines()
+    if not lines or not lines[-1].startswith("╰"):
+        return Dialog()
+    box: list[str] = []
+    for line in reversed(lines[:-1]):
+        if line.startswith("╭"):
+            break
+        box.insert(0, line.rstrip().removeprefix("│").removesuffix("│"))
+    inner = [line.strip().strip("│") for line in box if line.startswith(" │")]
+    choices = re.findall(r"(?m)^ [● ] +(\d)\. +(.*?) *$", "\n".join(box))
+    return Dialog("\n".join(box), "\n".join(inner), {words: key for key, words in choices})
+
+
+def read_prompt(screen: str) -> str | None:
+    """What is typed at its prompt: "" for nothing, and None when no ordinary prompt is on the screen."""
+    if read_dialog(screen).text:
+        return None
+    for line in reversed(screen.rstrip().splitlines()[-8:]):
+        found = re.match(r"[│ ] ?[>*] (.*?)[│ ]*$", line)
+        if found:
+            typed = found[1]
+            # The placeholder stands after the cursor's cell, so it is two spaces further in than typed text.
+            return "" if typed.startswith(f"  {EMPTY_PROMPT}") else typed or " "
+    return None
+
+
+def _squeezed(text: str) -> str:
+    """Without what wrapping adds and takes away."""
+    return re.sub(r"[\s│]+", "", text)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
