@@ -43,7 +43,7 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
 
 def _begin_turn(event: Event) -> None:
     """One reply carries all that the model is told, so the words of a denial are joined to the rest."""
-    told = []
+    told: list[str] = []
 
     def say(text: str) -> None:
         denial = session.activity.current().facts.get(DENIAL, "")
