@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from cells.agent.roster import Detail as Detail
     from cells.agent.roster import Subagent as Subagent
     from cells.agent.roster import place_of as place_of
+    from cells.agent.servers import client_server as client_server
+    from cells.agent.servers import client_servers as client_servers
+    from cells.agent.servers import with_current_server as with_current_server
     from cells.agent.session import Session as Session
     from cells.agent.waits import BLOCKING as BLOCKING
     from cells.agent.waits import DEFERRED as DEFERRED
@@ -39,6 +42,7 @@ else:
             "handover": "draft_for hand_over",
             "replay": "replay_runs",
             "roster": "Agent Agents Detail Subagent place_of",
+            "servers": "client_server client_servers with_current_server",
             "session": "Session",
             "waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",
         },

@@ -33,52 +33,59 @@ def run_job(
     fleet: Fleet, name: str, command: Sequence[str], timeout: float | None, *, now: bool = False
 ) -> Ran:
     """Give the report to the command on its standard input. Its items are seen only if it exits 0."""
-    home, name = fleet.home, fleet.watch(name).name
+    name = fleet.watch(name).name
     with ExitStack() as held:
         try:
-            held.enter_context(locked(home, f"run-{name}", wait=0.2))
+            held.enter_context(locked(fleet.home, f"run-{name}", wait=0.2))
         except Busy:
             return Ran(0, f"skipped: another run of {name} is still going")
         watch = fleet.watch(name)
-        if not now and (wait := watch.retry_at - home.clock()) > 0:
-            return Ran(
-                0,
-                f"skipped: the job has failed {watch.failures} times; next try in {duration(wait)}, or --now",
-            )
+        wait = watch.retry_at - fleet.home.clock()
+        if wait > 0 and not now:
+            failing = f"the job has failed {watch.failures} times"
+            return Ran(0, f"skipped: {failing}; next try in {duration(wait)}, or --now")
         query = Query(watch.tool, watch=name)
-        found = asyncio.run(fleet.fetch(query))
-        news = fleet.collect(query, found)
+        items = asyncio.run(fleet.fetch(query))
+        news = fleet.collect(query, items)
         if not news.items:
-            return Ran(0, news.warning)
+            return Ran()
         ran = _execute(command, harmless(news.text), timeout)
-        with locked(home, LOCK):
-            if not ran.status:
-                fleet.mark_reported(news, found)
-            elif (watch := fleet.store.get(name)).tool:
-                failures, failure = watch.failures + 1, ran.remark or f"exit {ran.status}"
-                fleet.store.save(
-                    watch, failures=failures, failure=failure, retry_at=_retry_at(failures, home)
-                )
+        if ran.status == 0:
+            fleet.mark_reported(news, items)
+        else:
+            _note_failure(fleet, name, ran)
         return ran
 
 
 def crontab_line(home: Home, name: str, command: Sequence[str]) -> str:
     """Needs no PATH, working folder or variable from cron. With no command, cron mails the report."""
-    program, *rest = command or ["cat"]
-    job = [os.path.abspath(found) if (found := shutil.which(program)) else program, *rest]
-    gate = [installed_command("celldeck"), "--home", str(home.root), "fleet", "run", name, "--", *job]
-    setting = (
-        f"cd {shlex.quote(os.getcwd())} && PATH={shlex.quote(os.environ.get('PATH', os.defpath))} "
-        if command
-        else ""
-    )
-    return f"*/15 * * * * {setting}{shlex.join(gate)}".replace("%", r"\%")
+    program, *arguments = command or ["cat"]
+    found = shutil.which(program)
+    if found:
+        program = os.path.abspath(found)
+    gate = [installed_command("celldeck"), "--home", str(home.root), "fleet", "run", name]
+    line = shlex.join([*gate, "--", program, *arguments])
+    if command:
+        path = os.environ.get("PATH", os.defpath)
+        line = f"cd {shlex.quote(os.getcwd())} && PATH={shlex.quote(path)} {line}"
+    return f"*/15 * * * * {line}".replace("%", r"\%")
+
+
+def _note_failure(fleet: Fleet, name: str, ran: Ran) -> None:
+    with locked(fleet.home, LOCK):
+        watch = fleet.store.get(name)
+        if not watch.tool:  # it was forgotten meanwhile
+            return
+        failures = watch.failures + 1
+        failure = ran.remark or f"exit {ran.status}"
+        fleet.store.save(watch, failures=failures, failure=failure, retry_at=_retry_at(failures, fleet.home))
 
 
 def _retry_at(failures: int, home: Home) -> int:
     if failures <= FREE_RETRIES:
         return 0
-    return int(home.clock()) + min(FIRST_PAUSE << min(failures - FREE_RETRIES - 1, 10), LONGEST_PAUSE)
+    doublings = min(failures - FREE_RETRIES - 1, 10)
+    return int(home.clock()) + min(FIRST_PAUSE * 2**doublings, LONGEST_PAUSE)
 
 
 def _execute(command: Sequence[str], report: str, timeout: float | None) -> Ran:
@@ -95,7 +102,9 @@ def _execute(command: Sequence[str], report: str, timeout: float | None) -> Ran:
         finally:
             if process.returncode is None:
                 _end(process)
-    return Ran(128 - process.returncode if process.returncode < 0 else process.returncode)
+    if process.returncode < 0:
+        return Ran(128 - process.returncode)  # as a shell reports a signal
+    return Ran(process.returncode)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

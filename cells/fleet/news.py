@@ -1,11 +1,16 @@
 """What one call of a watch has to say. No I/O."""
 
+import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from cells.fleet.answers import Items
+from cells.fleet.report import item_line
+from cells.fleet.watches import Watch
 from cells.home.text import plural
 
 GATE = '{"wakeAgent": false}'
+MOST_BACKLOG = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,13 +31,34 @@ class News:
             return f"{self.watch}: baseline, {verb} {plural(self.baseline, 'id')}\n{GATE}"
         if not self.items:
             return GATE
-        heading = f"{self.watch}: {plural(len(self.items), 'new item')}{' (dry run)' if self.dry_run else ''}"
-        rest = [f"{self.more:,} more will come in the next call."] if self.more else []
-        return "\n".join([heading, *self.items.values(), *rest])
+        heading = f"{self.watch}: {plural(len(self.items), 'new item')}"
+        if self.dry_run:
+            heading += " (dry run)"
+        lines = [heading, *self.items.values()]
+        if self.more:
+            lines.append(f"{self.more:,} more will come in the next call.")
+        return "\n".join(lines)
+
+
+def compare(watch: Watch, items: Items, seen: list[str] | None) -> tuple[News, dict[str, str]]:
+    """The news, and the line of every item that is not reported yet. `seen` is None before the baseline."""
+    if seen is None:
+        return News(watch.name, {}, baseline=len(items)), {}
+    known = set(seen)
+    unseen = [identifier for identifier in {**watch.backlog, **items} if identifier not in known]
+    backlog = {}
+    for identifier in unseen[: max(MOST_BACKLOG, watch.max_new)]:
+        if identifier in items:
+            backlog[identifier] = item_line(identifier, items[identifier], watch.show_fields)
+        else:
+            backlog[identifier] = watch.backlog[identifier]
+    due = dict(itertools.islice(backlog.items(), watch.max_new))
+    return News(watch.name, due, more=len(unseen) - len(due)), backlog
 
 
 def trimmed(seen: list[str], returned: Collection[str], most: int) -> list[str]:
     """Past `most` the oldest ids go, but never one that the tool still returns."""
-    spare = [identifier for identifier in seen if identifier not in returned][: max(len(seen) - most, 0)]
-    gone = set(spare)
+    excess = max(len(seen) - most, 0)
+    spare = [identifier for identifier in seen if identifier not in returned]
+    gone = set(spare[:excess])
     return [identifier for identifier in seen if identifier not in gone]

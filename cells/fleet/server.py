@@ -1,143 +1,129 @@
-"""Calling a watch's MCP server through the official SDK, which is slow to import: load on first use."""
+"""A watch's MCP server: one connection a call, under one deadline, with every failure put in one line."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import os
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import httpx2
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent, Tool
-
-from cells.home.errors import Refusal, ServiceError
-from cells.home.http import REPLY_LIMIT, reply_too_large
+from cells.fleet.answers import Answer, Unreadable
+from cells.fleet.definition import Definition
+from cells.fleet.offers import Offer, offer_named
+from cells.fleet.program import GRACE_SECONDS, Program, running
+from cells.home.errors import NotFound, Refusal, ServiceError
 from cells.home.masking import MASK, excerpt
 from cells.home.text import host_of
 
+if TYPE_CHECKING:
+    from cells.fleet.session import Session
+    from cells.fleet.transports import Wire
+
 T = TypeVar("T")
 
-MOST_PAGES = 100
-
-# The SDK logs each failure with a traceback; we report it once, in one line.
-logging.getLogger("mcp.client").addHandler(logging.NullHandler())
-logging.getLogger("mcp.client").propagate = False
+WORDS_CHARS = 300
+SHORTEST_SECRET = 6
 
 
-@dataclass
 class Server:
-    url: str
-    token: str = field(repr=False)
-    seconds: float
-    _status: int = 0
-    _too_large: bool = False
+    def __init__(self, definition: Definition, seconds: float):
+        """`definition` has its variables filled in."""
+        self._definition = definition
+        self._seconds = seconds
+        self.name = host_of(definition.url)
+        if definition.command:
+            self.name = os.path.basename(definition.command[0])
 
-    async def tools(self) -> list[Tool]:
-        return await self._connected(_all_tools)
+    async def tools(self) -> list[Offer]:
+        return await self._connected(lambda session: session.offers())
 
-    async def read(self, tool: str, arguments: dict[str, Any], *, trusted: bool) -> Any:
+    async def read(self, tool: str, arguments: dict[str, Any], *, trusted: bool) -> Answer:
         """The tool's answer. Unless `trusted`, one that the server says can change things is not called."""
 
-        async def call(client: Client) -> Any:
+        async def call(session: "Session") -> Answer:
             if not trusted:
-                _check_harmless(tool, await _all_tools(client))
-            result = await client.call_tool(tool, arguments)
-            texts = [block.text for block in result.content if isinstance(block, TextContent)]
-            if result.is_error:
-                raise ServiceError(f"{tool} failed: {self.shown(' '.join(texts))}")
-            return texts if result.structured_content is None else [result.structured_content]
+                _check_harmless(tool, await session.offers())
+            return await session.call(tool, arguments)
 
         return await self._connected(call)
 
-    async def _connected(self, use: Callable[[Client], Awaitable[T]]) -> T:
-        if not (self.token.isascii() and self.token.isprintable()):
-            raise ServiceError("the token holds a character that cannot go in a header")
-        headers = {"accept-encoding": "identity"} | (
-            {"authorization": f"Bearer {self.token}"} if self.token else {}
-        )
-        try:
-            async with (
-                asyncio.timeout(self.seconds),
-                httpx2.AsyncClient(
-                    headers=headers, timeout=None, event_hooks={"response": [self._inspect]}
-                ) as http,
-                Client(
-                    streamable_http_client(self.url, http_client=http, max_sse_event_size=None),
-                    validate_tool_results=False,
-                    cache=None,
-                ) as client,
-            ):
-                return await use(client)
-        except Exception as error:  # noqa: BLE001
-            raise self._explained(error) from None
-
-    async def _inspect(self, response: httpx2.Response) -> None:
-        self._status = response.status_code if response.request.method == "POST" else self._status
-        assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = _Bounded(response.stream, self)
-
-    def _explained(self, error: BaseException) -> Refusal:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        host = host_of(self.url)
-        if self._too_large:
-            return reply_too_large()
-        if isinstance(error, Refusal):
-            return error
-        if isinstance(error, TimeoutError):
-            return ServiceError(f"no whole reply from {host} within {self.seconds:g} s")
-        if self._status >= 300:
-            hint = ": check the token" if self._status in (401, 403) else ""
-            return ServiceError(f"{host} answered HTTP {self._status}{hint}")
-        return ServiceError(f"cannot read from {host}: {self.shown(str(error) or type(error).__name__)}")
+    def failure(self, unreadable: Unreadable) -> ServiceError:
+        return ServiceError(f"{unreadable}: {self.shown(unreadable.words) or 'no reason given'}")
 
     def shown(self, text: str) -> str:
-        """What the server said, fit to show: it may have echoed the token."""
-        return excerpt(text.replace(self.token, MASK) if self.token else text, 300)
+        """What the server said, fit to show and to store: it may have echoed a credential."""
+        return excerpt(self.without_secrets(text), WORDS_CHARS)
+
+    def without_secrets(self, text: str) -> str:
+        for value in self._definition.headers.values():
+            text = _hidden(text, value.removeprefix("Bearer "))
+        for value in self._definition.variables.values():
+            if not value.startswith("/"):
+                text = _hidden(text, value)
+        return text
+
+    async def _connected(self, use: Callable[["Session"], Awaitable[T]]) -> T:
+        async with AsyncExitStack() as cleanup:
+            program = None
+            if self._definition.command:
+                program = await cleanup.enter_async_context(running(self._definition))
+            # The program starts up while the SDK is imported.
+            from cells.fleet import session, transports
+
+            wire = transports.Wire()
+            try:
+                async with asyncio.timeout(self._seconds):
+                    if program:
+                        return await session.with_program(wire, program, use)
+                    return await session.with_address(wire, self._definition, use)
+            except Exception as error:  # noqa: BLE001
+                raise await self._explained(error, wire, program) from None
+
+    async def _explained(self, error: BaseException, wire: "Wire", program: Program | None) -> Refusal:
+        from cells.home.http import reply_too_large
+
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if wire.too_large:
+            return reply_too_large()
+        if isinstance(error, Unreadable):
+            return self.failure(error)
+        if isinstance(error, Refusal):
+            return error
+        cause = str(error) or type(error).__name__
+        if isinstance(error, TimeoutError):
+            return ServiceError(
+                f"no whole reply from {self.name} within {self._seconds:g} s{self._said(program)}"
+            )
+        if program and re.search(r"(?i)closed", cause) and await program.ends_within(GRACE_SECONDS):
+            status = program.process.returncode
+            return ServiceError(
+                f"{self.name} ended with status {status} before it answered{self._said(program)}"
+            )
+        if wire.status in (401, 403):
+            return ServiceError(f"{self.name} answered HTTP {wire.status}: check the token")
+        if wire.status >= 300:
+            return ServiceError(f"{self.name} answered HTTP {wire.status}")
+        return ServiceError(f"cannot read from {self.name}: {self.shown(cause)}")
+
+    def _said(self, program: Program | None) -> str:
+        if program is None or not program.last_words():
+            return ""
+        return f": {self.shown(program.last_words())}"
 
 
-class _Bounded(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream, server: Server):
-        self._stream = stream
-        self._server = server
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for piece in self._stream:
-            if (size := size + len(piece)) > REPLY_LIMIT:
-                self._server._too_large = True
-                raise reply_too_large()
-            yield piece
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
+def _hidden(text: str, secret: str) -> str:
+    if len(secret) < SHORTEST_SECRET:
+        return text
+    return text.replace(secret, MASK)
 
 
-def changes_things(tool: Tool) -> bool:
-    hints = tool.annotations
-    return hints is not None and (hints.read_only_hint is False or hints.destructive_hint is True)
-
-
-async def _all_tools(client: Client) -> list[Tool]:
-    tools: list[Tool] = []
-    cursor = None
-    for _ in range(MOST_PAGES):
-        page = await client.list_tools(cursor=cursor)
-        tools += page.tools
-        if not (cursor := page.next_cursor):
-            break
-    return tools
-
-
-def _check_harmless(name: str, tools: list[Tool]) -> None:
-    tool = next((tool for tool in tools if tool.name == name), None)
-    if tool is None:
-        others = excerpt(", ".join(tool.name for tool in tools if not changes_things(tool)), 300)
-        raise ServiceError(
-            f"the server has no tool {excerpt(name, 80)}; it can read with: {others or 'nothing'}"
-        )
-    if changes_things(tool):
+def _check_harmless(name: str, offers: list[Offer]) -> None:
+    try:
+        offer = offer_named(name, offers)
+    except NotFound as refusal:
+        raise ServiceError(str(refusal)) from None
+    if offer.changes_things:
         raise ServiceError(
             f"its server says that {name} is not read-only: only the operator can watch it, by fleet add"
         )

@@ -1,4 +1,4 @@
-"""A watch on disk: Nodecode's state file of seen ids, and our record of the rest."""
+"""A watch on disk: Nodecode's state file of seen ids, our record of the rest, and the operator's grant."""
 
 import time
 from collections.abc import Collection
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cells.fleet.grants import Grants, granted
 from cells.fleet.news import trimmed
 from cells.fleet.watches import Watch
 from cells.home import DamagedFile, Home, Refusal
@@ -13,7 +14,7 @@ from cells.home.documents import Document, Folder, Members, revive
 
 LOCK = "fleet"
 STATE_SUFFIX = ".state.json"
-_FROM_STATE = ("seen", "updated_at", "problem")
+_NOT_IN_A_RECORD = ("seen", "updated_at", "problem", "definition", "pin", "unconfirmed")
 
 
 class _Summary(NamedTuple):
@@ -26,32 +27,36 @@ class _Summary(NamedTuple):
 class WatchStore:
     def __init__(self, home: Home, states: Path):
         self._home = home
-        self.states = Folder(states, STATE_SUFFIX, self._summary)
-        self.records = Folder(home.own("watches"), ".json", self._record)
+        self.states = Folder(states, STATE_SUFFIX, self._summary, home=home)
+        self.records = Folder(home.own("watches"), ".json", self._record, home=home)
+        self.grants = Grants(home)
 
     def all(self) -> list[Watch]:
         """Every watch, by name. One whose file is damaged has a `problem`."""
-        states, records = self.states.read(), self.records.read()
+        states, records, grants = self.states.read(), self.records.read(), self.grants.folder.read()
         names = sorted({*states, *records}, key=str.casefold)
-        return [_joined(name, records.get(name), states.get(name)) for name in names]
+        return [_joined(name, records.get(name), grants.get(name), states.get(name)) for name in names]
 
     def get(self, name: str) -> Watch:
         """With no `tool` when there is no such watch. Refuses one whose file is damaged."""
-        record, state = self._record_file(name).path, self._state_file(name).path
-        return _joined(
-            name,
-            self._record(record) if record.exists() else None,
-            self._summary(state) if state.exists() else None,
-        )
+        record_path, state_path = self._record_file(name).path, self._state_file(name).path
+        record = state = None
+        if record_path.exists():
+            record = self._record(record_path)
+        if state_path.exists():
+            state = self._summary(state_path)
+        return _joined(name, record, self.grants.get(name), state)
 
     def seen(self, name: str) -> list[str] | None:
         """None before the baseline."""
         file = self._state_file(name)
-        return _seen(file.load(), file.path) if file.path.exists() else None
+        if not file.path.exists():
+            return None
+        return _seen(file.load(), file.path)
 
     def save(self, watch: Watch, **changes: Any) -> Watch:
         watch = replace(watch, **changes)
-        stored = {name: value for name, value in vars(watch).items() if name not in _FROM_STATE}
+        stored = {name: value for name, value in vars(watch).items() if name not in _NOT_IN_A_RECORD}
         self._record_file(watch.name).edit(lambda members: members.update(stored))
         return watch
 
@@ -60,13 +65,16 @@ class WatchStore:
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self._home.clock()))
 
         def add(members: Members) -> None:
-            known = _seen(members, file.path) if len(members) > 1 else []
+            known = []
+            if members.keys() != {"version"}:
+                known = _seen(members, file.path)
             seen = trimmed(list(dict.fromkeys([*known, *ids])), returned, most)
             members.update(tool=watch.tool, id_field=watch.id_field, updated_at=now, seen=seen)
 
         file.edit(add)
 
     def remove(self, name: str) -> bool:
+        self.grants.remove(name)
         files = [file for file in (self._state_file(name), self._record_file(name)) if file.path.exists()]
         for file in files:
             file.remove()
@@ -80,13 +88,17 @@ class WatchStore:
 
     def _summary(self, path: Path) -> _Summary:
         members = Document(self._home, path, LOCK).load()
-        tool, id_field, updated_at = (
-            str(members.get(name) or "") for name in ("tool", "id_field", "updated_at")
+        return _Summary(
+            tool=str(members.get("tool") or ""),
+            id_field=str(members.get("id_field") or "id"),
+            seen=len(_seen(members, path)),
+            updated_at=str(members.get("updated_at") or ""),
         )
-        return _Summary(tool, id_field or "id", len(_seen(members, path)), updated_at)
 
     def _record(self, path: Path) -> Watch:
-        watch = revive(Watch, {**Document(self._home, path, LOCK).load(), "name": path.stem}, path)
+        stored = Document(self._home, path, LOCK).load()
+        members = {name: value for name, value in stored.items() if name not in _NOT_IN_A_RECORD}
+        watch = revive(Watch, members | {"name": path.stem}, path)
         if not isinstance(watch.backlog, dict) or not isinstance(watch.arguments, dict | None):
             raise DamagedFile(f"{path} is not a watch: mend it, or forget the watch")
         return watch
@@ -96,19 +108,23 @@ def _seen(members: Members, path: Path) -> list[str]:
     seen = members.get("seen", "")
     if seen is None or seen is False:  # Lisp's empty list
         return []
-    if not isinstance(seen, list) or not (kinds := set(map(type, seen))) <= {str, int}:
+    if not isinstance(seen, list) or not set(map(type, seen)) <= {str, int}:
         raise DamagedFile(f"{path} is corrupt: it has no list of seen ids. Mend it, or forget the watch")
-    return list(map(str, seen)) if int in kinds else seen
+    return list(map(str, seen))
 
 
-def _joined(name: str, record: Watch | Refusal | None, state: _Summary | Refusal | None) -> Watch:
-    watch = record if isinstance(record, Watch) else Watch(name)
+def _joined(
+    name: str, record: Watch | Refusal | None, grant: Watch | Refusal | None, state: _Summary | Refusal | None
+) -> Watch:
+    watch = Watch(name)
+    if isinstance(record, Watch) and not isinstance(grant, Refusal):
+        watch = granted(record, grant)
     if isinstance(state, _Summary):
-        watch = replace(watch, seen=state.seen, updated_at=state.updated_at)
         if state.tool and (state.tool, state.id_field) != (watch.tool, watch.id_field):
             # Nodecode made this watch, or has taken its name over: its state file is the truth.
-            watch = Watch(
-                name, state.tool, None, state.id_field, seen=state.seen, updated_at=state.updated_at
-            )
-    problem = next((str(part) for part in (state, record) if isinstance(part, Refusal)), "")
-    return replace(watch, problem=problem) if problem else watch
+            watch = Watch(name, state.tool, id_field=state.id_field)
+        watch = replace(watch, seen=state.seen, updated_at=state.updated_at)
+    for part in (state, record, grant):
+        if isinstance(part, Refusal):
+            return replace(watch, problem=str(part))
+    return watch

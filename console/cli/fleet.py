@@ -1,47 +1,21 @@
 """`celldeck fleet`."""
 
 import asyncio
-import functools
-import os
 import signal
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from cells.fleet import MANUAL, Fleet, News, Query
-from cells.fleet.watches import health, last_activity, read_arguments, watch_name
-from cells.home import Home, duration, host_of
+from cells.fleet import MANUAL, Fleet, Query, Watch, watch_name
+from cells.home import Home, Refusal, harmless, plural
+from console.cli.fleet_options import query_options, server_options, yes_option
+from console.cli.fleet_output import offer_as_json, say_news, say_offer, say_servers, watch_as_json, watch_row
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
+from console.views.fleet.wording import what_it_does
 
 fleet = Verbs("fleet", help=MANUAL, short_help="Watch MCP tools for new items, and gate cron jobs on them.")
-
-
-def query_options(verb: Callable[..., None]) -> Callable[..., None]:
-    """The flags that describe a call, given to the verb as `asked`, the members of a `Query`."""
-
-    @click.option("--arguments", metavar="JSON", help="The tool's arguments, as an object.")
-    @click.option("--id-field", metavar="F", help="What names an item. Default: id.")
-    @click.option(
-        "--show", multiple=True, metavar="F", help="A field to show; repeat for more. Default: title."
-    )
-    @click.option("--max-new", type=int, metavar="N", help="The most items in one report. Default: 20.")
-    @functools.wraps(verb)
-    def call(
-        *given: Any,
-        arguments: str | None,
-        id_field: str | None,
-        show: tuple[str, ...],
-        max_new: int | None,
-        **rest: Any,
-    ) -> None:
-        parsed = None if arguments is None else read_arguments(arguments)
-        asked = {"arguments": parsed, "id_field": id_field, "show_fields": show or None, "max_new": max_new}
-        verb(*given, asked=asked, **rest)
-
-    return call
 
 
 @fleet.command("list")
@@ -51,29 +25,120 @@ def list_(home: Home, as_json: bool) -> None:
     """What each watch remembers, and its health."""
     watches = Fleet(home).watches()
     if as_json:
-        return say_json(
-            [
-                {
-                    **vars(watch),
-                    "server": host_of(watch.server),
-                    "backlog": len(watch.backlog),
-                    "health": health(watch),
-                }
-                for watch in watches
-            ]
-        )
-    if not watches:
-        say("No watches. Define one with: celldeck fleet add WATCH TOOL")
-    say_table(
-        (
-            watch.name,
-            watch.tool,
-            f"{watch.seen:,} seen",
-            f"{duration(home.clock() - at)} ago" if (at := last_activity(watch)) else "never checked",
-            health(watch) or (f"{len(watch.backlog)} new" if watch.backlog else "ok"),
-        )
-        for watch in watches
+        say_json([watch_as_json(watch) for watch in watches])
+    elif watches:
+        say_table(watch_row(watch, home.clock()) for watch in watches)
+    else:
+        say("No watches. See what there is to watch with: celldeck fleet tools")
+
+
+@fleet.command()
+@server_options
+@click.option("--all", "everything", is_flag=True, help="Also the tools that change things.")
+@yes_option
+@json_option
+@pass_home
+def tools(home: Home, access: dict[str, Any], everything: bool, yes: bool, as_json: bool) -> None:
+    """A server's read tools and their arguments. With no server, the servers that the clients have."""
+    cell = Fleet(home)
+    if not (access or cell.settings.server_url):
+        say_servers(as_json)
+        return
+    draft = cell.draft_server(**access)
+    if draft.pin:
+        _show_and_ask(cell, draft, "Use this server?", yes)
+    with progress("Calling the server"):
+        offers = asyncio.run(cell.tools(draft))
+    shown = [offer for offer in offers if everything or not offer.changes_things]
+    if as_json:
+        say_json([offer_as_json(offer) for offer in shown])
+        return
+    for offer in shown:
+        say_offer(offer)
+    if len(shown) < len(offers):
+        warn(f"--all also lists {plural(len(offers) - len(shown), 'tool')} that can change things")
+
+
+@fleet.command()
+@click.argument("watch")
+@click.argument("tool")
+@click.argument("command", metavar="[-- COMMAND...]", nargs=-1)
+@server_options
+@query_options
+@click.option(
+    "--every", type=int, metavar="SECONDS", help="How often the console previews it. Default: never."
+)
+@yes_option
+@json_option
+@pass_home
+def add(
+    home: Home,
+    watch: str,
+    tool: str,
+    command: tuple[str, ...],
+    access: dict[str, Any],
+    asked: dict[str, Any],
+    every: int | None,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Define a watch, and print a crontab line for it."""
+    from cells.fleet import crontab_line
+
+    cell = Fleet(home)
+    if every is not None:
+        access["preview_seconds"] = every
+    draft = cell.draft(Query(tool, watch=watch, **asked), **access)
+    if access.get("pin"):
+        _show_and_ask(cell, draft, "Add this watch?", yes)
+    with progress("Checking the tool"):
+        warnings = asyncio.run(cell.check(draft))
+    line = crontab_line(home, draft.name, command)
+    added = cell.confirm(draft)
+    for warning in [*warnings, *_warnings_for_cron(cell, added)]:
+        warn(f"warning: {warning}")
+    if as_json:
+        say_json({"watch": added.name, "crontab": line})
+        return
+    say(
+        f"# Added {added.name}; its first call records the baseline. For crontab -e, with your agent after --:"
     )
+    say(line)
+
+
+@fleet.command()
+@click.argument("name", metavar="WATCH")
+@yes_option
+@pass_home
+def confirm(home: Home, name: str, yes: bool) -> None:
+    """Show what a watch runs and sends where, and trust it."""
+    from cells.agent import with_current_server
+
+    cell = Fleet(home)
+    watch = cell.watch(name)
+    shown = with_current_server(watch)
+    say("\n".join(what_it_does(cell, shown)))
+    if watch.trusted:
+        say(f"{watch.name} is confirmed already.")
+        return
+    _ask(f"Let {watch.name} do this?", yes)
+    cell.confirm(shown)
+    say(f"Confirmed {watch.name}.")
+
+
+@fleet.command()
+@click.argument("name", metavar="WATCH-OR-TOOL")
+@json_option
+@query_options
+@pass_home
+@progress("Calling the server")
+def preview(home: Home, name: str, as_json: bool, asked: dict[str, Any]) -> None:
+    """What is new, without taking it from the agent."""
+    cell = Fleet(home)
+    known = cell.store.get(watch_name(name))
+    if known.tool and "arguments" not in asked:
+        cell.watch(name)  # refuses one whose arguments are not on record
+    say_news(asyncio.run(cell.preview(Query(known.tool or name, watch=name, **asked))), as_json)
 
 
 @fleet.command()
@@ -90,78 +155,9 @@ def news(
     """Report what is new, and mark it as seen."""
     query = Query(tool, watch=watch, **asked)
     if dry_run:
-        return _say_news(asyncio.run(Fleet(home).preview(query)), as_json)
-    asyncio.run(Fleet(home).news(query, lambda news: _say_news(news, as_json)))
-
-
-@fleet.command()
-@click.argument("name", metavar="WATCH-OR-TOOL")
-@json_option
-@query_options
-@pass_home
-@progress("Calling the server")
-def preview(home: Home, name: str, as_json: bool, asked: dict[str, Any]) -> None:
-    """What is new, without taking it from the agent."""
-    cell = Fleet(home)
-    known = cell.store.get(watch_name(name))
-    if known.tool and asked["arguments"] is None:
-        cell.watch(name)
-    _say_news(asyncio.run(cell.preview(Query(known.tool or name, watch=name, **asked))), as_json)
-
-
-@fleet.command()
-@click.argument("watch")
-@click.argument("tool")
-@click.argument("command", metavar="[-- COMMAND...]", nargs=-1)
-@click.option("--server", metavar="URL", help="This watch's own server.")
-@click.option("--token-env", metavar="NAME", help="The variable that holds its token.")
-@click.option("--token-file", metavar="PATH", help="The file that holds its token.")
-@click.option(
-    "--every", type=int, metavar="SECONDS", help="How often the console previews it. Default: never."
-)
-@json_option
-@query_options
-@pass_home
-def add(
-    home: Home,
-    watch: str,
-    tool: str,
-    command: tuple[str, ...],
-    server: str | None,
-    token_env: str | None,
-    token_file: str | None,
-    every: int | None,
-    as_json: bool,
-    asked: dict[str, Any],
-) -> None:
-    """Define a watch, and print a crontab line for it."""
-    from cells.fleet.job import crontab_line
-
-    cell = Fleet(home)
-    own: dict[str, Any] = {"server": server, "preview_seconds": every}
-    if token_env is not None or token_file is not None:
-        own |= {
-            "token_env": token_env or "",
-            "token_file": (token_file and os.path.abspath(token_file)) or "",
-        }
-    added = cell.add(
-        Query(tool, watch=watch, **asked), **{name: value for name, value in own.items() if value is not None}
-    )
-    line = crontab_line(home, added.name, command)
-    if not (added.server or cell.settings.server_url):
-        warn("it has no server yet: add it again with --server, or set fleet-policy.server_url")
-    if added.token_file and not os.path.exists(added.token_file):
-        warn(f"the token file {added.token_file} does not exist yet")
-    if variable := cell.token_variable(added):
-        warn(
-            f"cron will not have {variable}: set it at the top of the crontab, or add again with --token-file"
-        )
-    if as_json:
-        return say_json({"watch": added.name, "crontab": line})
-    say(
-        f"# Added {added.name}; its first call records the baseline. For crontab -e, with your agent after --:"
-    )
-    say(line)
+        say_news(asyncio.run(Fleet(home).preview(query)), as_json)
+    else:
+        asyncio.run(Fleet(home).news(query, lambda news: say_news(news, as_json)))
 
 
 @fleet.command()
@@ -174,7 +170,7 @@ def add(
 @pass_home
 def run(home: Home, watch: str, command: tuple[str, ...], timeout: float | None, now: bool) -> None:
     """Run a command on what is new, and not at all when nothing is."""
-    from cells.fleet.job import run_job
+    from cells.fleet import run_job
 
     for ending in (signal.SIGTERM, signal.SIGHUP):  # leave through `finally`, which ends the command
         signal.signal(ending, lambda number, frame: sys.exit(128 + number))
@@ -193,10 +189,25 @@ def forget(home: Home, watch: str) -> None:
     say(f"Forgot {watch_name(watch)}.")
 
 
-def _say_news(news: News, as_json: bool) -> None:
-    if news.warning:
-        warn(f"warning: {news.warning}")
-    if as_json:
-        items = [{"id": name, "line": line} for name, line in news.items.items()]
-        return say_json({**vars(news), "items": items, "wakeAgent": bool(items), "text": news.text})
-    say(news.text)
+def _show_and_ask(cell: Fleet, draft: Watch, question: str, yes: bool) -> None:
+    """A client's settings may hold anything, so show what they say before any of it runs."""
+    for line in what_it_does(cell, draft):
+        click.echo(harmless(line), err=True)
+    _ask(question, yes)
+
+
+def _ask(question: str, yes: bool) -> None:
+    if yes or not sys.stdin.isatty():
+        return
+    if not click.confirm(question, err=True):
+        raise Refusal("nothing was changed")
+
+
+def _warnings_for_cron(cell: Fleet, watch: Watch) -> list[str]:
+    variables = cell.needed_variables(watch)
+    if not variables:
+        return []
+    warning = f"cron will not have {', '.join(variables)}: set that at the top of the crontab"
+    if not (watch.definition and watch.definition.command):
+        warning += ", or add again with --token-file"
+    return [warning]

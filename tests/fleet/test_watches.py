@@ -4,17 +4,12 @@ import json
 import pytest
 
 from cells.fleet import GATE, Fleet, Query
-from cells.home import BadConfig, Conflict, DamagedFile, ServiceError
+from cells.home import BadConfig, Conflict, DamagedFile, NotFound, ServiceError
 from tests.support import configure, tree
 from tests.support.loopback import Reply, serving
 from tests.support.mcp_servers import old_mailbox, sdk_mailbox
 
 MAIL = Query("LIST_MAIL")
-
-
-@pytest.fixture
-def fleet(home):
-    return Fleet(home)
 
 
 def state(home):
@@ -121,8 +116,39 @@ async def test_a_name_stays_tied_to_its_tool_id_field_and_arguments(fleet, mailb
     assert mailbox.calls == [{"folder": "spam"}] * 2
 
 
-async def test_an_answer_with_no_ids_warns(fleet, mailbox):
-    assert "may be wrong" in (await fleet.news(MAIL._replace(id_field="number"))).warning
+async def test_a_wrong_id_field_records_no_baseline_and_can_be_corrected(fleet, mailbox):
+    fleet.add(MAIL._replace(id_field="number"))
+    with pytest.raises(ServiceError, match=r"may be wrong.*First.*try the id field 'id'"):
+        await fleet.news(MAIL)
+    fleet.add(MAIL._replace(id_field="id"))
+    assert (await fleet.news(MAIL)).baseline == 1
+
+
+async def test_an_error_in_place_of_the_first_answer_records_no_baseline(fleet, mailbox):
+    mailbox.answer = {"message": "Invalid token", "code": 401}
+    with pytest.raises(ServiceError, match="Invalid token"):
+        await fleet.news(MAIL)
+    mailbox.answer = None
+    assert (await fleet.news(MAIL)).baseline == 1
+
+
+async def test_a_tool_that_the_server_lacks_is_refused_with_the_near_ones(fleet, mailbox):
+    with pytest.raises(NotFound, match="did you mean LIST_MAIL"):
+        await fleet.check(fleet.draft(Query("list_mails")))
+
+
+async def test_a_server_that_cannot_be_reached_is_only_a_warning(fleet):
+    with serving(lambda request: Reply({}, 503)) as port:
+        (warning,) = await fleet.check(fleet.draft(MAIL, server=f"http://127.0.0.1:{port}"))
+    assert "HTTP 503" in warning
+
+
+async def test_a_sample_suggests_the_id_field_and_records_nothing(fleet, mailbox):
+    mailbox.answer = [{"number": 7, "subject": "Hello"}]
+    sample = await fleet.sample(fleet.draft(MAIL))
+    best = sample.readings[0]
+    assert (best.watch.id_field, best.lines) == ("number", ("- id=7 | subject: Hello",))
+    assert fleet.watches() == []
 
 
 async def test_a_tool_that_changes_things_needs_the_operator(fleet, mailbox):

@@ -101,7 +101,5 @@ def _waking(sockets: str, direct: str) -> str:
 
 def _token_variables(home: Home) -> list[str]:
     with suppress(Refusal):  # fleet is off, or its settings are wrong
-        fleet = Fleet(home)
-        names = {fleet.settings.token_env, *(watch.token_env for watch in fleet.watches())}
-        return sorted(names - {""})
+        return Fleet(home).token_variables()
     return []

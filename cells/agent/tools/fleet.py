@@ -3,8 +3,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from cells.agent.tools.tool import Caller, Tool
-from cells.fleet import FleetSettings, Query
-from cells.fleet.watches import read_arguments
+from cells.fleet import FleetSettings, Query, read_arguments
 
 
 class FleetNews(Tool):
@@ -25,15 +24,30 @@ class FleetNews(Tool):
         None, description="A name, to watch one tool in several ways. Default: the tool's."
     )
     max_new: int | None = Field(None, description="The most items now; the rest come next time. Default: 20.")
+    lines: bool | None = Field(None, description="Take each line of a text answer for an item.")
     dry_run: bool = Field(False, description="Look, and mark nothing as seen.")
 
     @field_validator("arguments", mode="before")
     @classmethod
     def _from_text(cls, value: Any) -> Any:
-        return read_arguments(value) if isinstance(value, str) else value
+        if isinstance(value, str):
+            return read_arguments(value)
+        return value
 
     async def call(self, caller: Caller) -> str:
-        shown = tuple(self.show_fields) if self.show_fields else None
-        query = Query(self.tool, self.arguments, self.id_field or None, shown, self.watch, self.max_new)
-        news = await (caller.fleet.preview(query) if self.dry_run else caller.fleet.news(query))
-        return f"Warning: {news.warning}\n{news.text}" if news.warning else news.text
+        query = Query(
+            self.tool,
+            self.arguments,
+            id_field=self.id_field or None,
+            show_fields=tuple(self.show_fields or ()) or None,
+            watch=self.watch,
+            max_new=self.max_new,
+            lines=self.lines,
+        )
+        if self.dry_run:
+            news = await caller.fleet.preview(query)
+        else:
+            news = await caller.fleet.news(query)
+        if news.warning:
+            return f"Warning: {news.warning}\n{news.text}"
+        return news.text

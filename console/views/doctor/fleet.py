@@ -1,7 +1,6 @@
 """Each watch's health."""
 
-from cells.fleet import Fleet
-from cells.fleet.watches import health
+from cells.fleet import Fleet, health
 from cells.home import Home, plural
 from console.views.doctor.findings import Finding, Findings
 
@@ -10,9 +9,10 @@ def check(home: Home) -> Findings:
     watches = Fleet(home).watches()
     yield Finding("ok", plural(len(watches), "watch", "watches"))
     for watch in filter(health, watches):
-        verb = "forget" if watch.problem else "preview"
-        yield Finding(
-            "fail" if watch.problem else "warn",
-            f"{watch.name}: {health(watch)}",
-            f"celldeck fleet {verb} {watch.name}",
-        )
+        text = f"{watch.name}: {health(watch)}"
+        if watch.problem:
+            yield Finding("fail", text, f"celldeck fleet forget {watch.name}")
+        elif watch.unconfirmed:
+            yield Finding("warn", text, f"celldeck fleet confirm {watch.name}")
+        else:
+            yield Finding("warn", text, f"celldeck fleet preview {watch.name}")

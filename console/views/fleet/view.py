@@ -1,38 +1,26 @@
 """Each watch with its health and recent items. The console only ever makes dry runs."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from cells.fleet import Fleet, News, Query, Watch
-from cells.fleet.watches import health, last_activity
-from cells.home import BadConfig, Refusal, duration, host_of, one_line
+from cells.fleet import Fleet, News, Watch, health
+from cells.home import Refusal
 from console.views.actions import action
-from console.views.face import Face, Menu
+from console.views.face import Face
 from console.views.fleet.form import watch_form
+from console.views.fleet.previews import Previews
+from console.views.fleet.wording import facts, last_checked, what_it_does
 from console.views.lines import Line, Span
 from console.views.view import View
-from console.views.work import Cancellable
 from console.views.workspace import Workspace
 
+MOST_NEW_LINES = 50
 EMPTY = (
     [Span("No watches yet.", "strong")],
     [Span("A watch wakes an agent only when an MCP tool has new items.", "dim")],
     [Span("c", "key"), Span(" creates one, and so does an agent's fleet_news.", "dim")],
 )
-
-
-class Preview(NamedTuple):
-    at: float
-    outcome: News | Refusal | None  # None while it runs
-
-
-class Offer(NamedTuple):
-    """A tool of the server."""
-
-    name: str
-    about: str
-    changes_things: bool
 
 
 class FleetView(View[dict[str, Watch], str]):
@@ -45,8 +33,7 @@ class FleetView(View[dict[str, Watch], str]):
     def __init__(self, workspace: Workspace, face: Face):
         super().__init__(workspace, face)
         self.fleet = Fleet(self.home)
-        self._previews: dict[str, Preview] = {}
-        self._opened_at = self.home.clock()
+        self._previews = Previews(self.fleet, face)
 
     def sources(self) -> Collection[Path]:
         store = self.fleet.store
@@ -56,65 +43,49 @@ class FleetView(View[dict[str, Watch], str]):
         return {watch.name: watch for watch in self.fleet.watches()}
 
     def show(self, snapshot: dict[str, Watch], previous: dict[str, Watch] | None) -> None:
-        for name, watch in (previous or {}).items():
-            # An agent has taken its news since.
-            if name not in snapshot or (watch.seen, watch.updated_at) != (
-                snapshot[name].seen,
-                snapshot[name].updated_at,
-            ):
-                self._previews.pop(name, None)
+        self._previews.drop_outdated(previous or {}, snapshot)
         self.rows.show([name for name, watch in snapshot.items() if self.matches(f"{name} {watch.tool}")])
 
     def row(self, key: str, width: int) -> Line:
         watch = self.loaded[key]
-        at, new = last_activity(watch), self._new(watch)
+        spans = [Span(key, flex=1)]
         if watch.problem:
-            return [Span(key, flex=1), Span("✗ corrupt", "bad")]
+            return [*spans, Span("✗ corrupt", "bad")]
+        if watch.tool != key:
+            spans.append(Span(f" {watch.tool}", "dim", flex=1))
         return [
-            Span(key, flex=1),
-            Span(f" {watch.tool}" if watch.tool != key else "", "dim", flex=watch.tool != key),
-            Span(
-                " ✗ failing" if health(watch) else f" {new} new" if new else "",
-                "bad" if health(watch) else "warn",
-            ),
+            *spans,
+            self._standing(watch),
             Span(f"{watch.seen:,} seen", "dim", 11, right=True),
-            Span(f"{duration(self.home.clock() - at)} ago" if at else "never", "dim", 9, right=True),
+            Span(last_checked(watch, self.home.clock()), "dim", 9, right=True),
         ]
 
     def detail(self, key: str) -> Sequence[Line]:
         watch = self.loaded[key]
-        outcome = self._outcome(watch)
-        lines: list[Line] = [[Span(f"✗ {self.shorten(health(watch))}", "bad")]] if health(watch) else []
-        if isinstance(outcome, Refusal) and not watch.problem:
-            lines.append([Span(f"✗ preview: {outcome}", "bad")])
-        if not watch.problem:
-            arguments = (
-                "arguments not on record"
-                if watch.arguments is None
-                else ", ".join(f"{k}={v}" for k, v in watch.arguments.items())
-            )
-            facts = [watch.tool, arguments, f"by {watch.id_field}", host_of(watch.server)]
-            lines.append([Span(" · ".join(filter(None, facts)), "dim")])
+        if watch.problem:
+            return [[Span(f"✗ {self.shorten(health(watch))}", "bad")]]
+        lines = [*self._troubles(watch), [Span(facts(watch), "dim")]]
+        outcome = self._previews.outcome(watch)
         unreported = outcome.items if isinstance(outcome, News) else watch.backlog
-        lines += [
-            [Span("new ", "warn"), Span(line.removeprefix("- "))] for line in list(unreported.values())[:50]
-        ]
+        newest = list(unreported.values())[:MOST_NEW_LINES]
+        lines += [[Span("new ", "warn"), Span(str(line).removeprefix("- "))] for line in newest]
         lines += [[Span("    "), Span(str(line).removeprefix("- "), "dim")] for line in watch.recent]
         return lines
 
     def badge(self) -> str:
-        new = sum(map(self._new, self.loaded.values()))
-        if new:
-            return f"{new} new"
-        failing = sum(bool(health(watch)) for watch in self.loaded.values())
-        return f"{failing} failing" if failing else ""
+        watches = self.loaded.values()
+        counts = {
+            "new": sum(self._previews.count_new(watch) for watch in watches),
+            "failing": sum(self._is_failing(watch) for watch in watches),
+            "to confirm": sum(bool(watch.unconfirmed) for watch in watches),
+        }
+        return " · ".join(f"{count} {word}" for word, count in counts.items() if count)
+
+    def brief(self) -> str:
+        return f"no watches · {self.key_of('fleet.create')} creates one"
 
     def tick(self) -> None:
-        for watch in self.loaded.values():
-            last = self._previews.get(watch.name)
-            waited = self.home.clock() - (last.at if last else self._opened_at)
-            if 0 < watch.preview_seconds <= waited and not (last and last.outcome is None):
-                self._preview(watch, asked=False)
+        self._previews.start_due(self.loaded.values())
 
     @property
     def watch(self) -> Watch:
@@ -126,56 +97,59 @@ class FleetView(View[dict[str, Watch], str]):
             return "No watch is selected."
         return None
 
+    def _has_nothing_to_confirm(self) -> str | None:
+        if self.rows.selected is not None and not self.watch.unconfirmed:
+            return "This watch has nothing to confirm."
+        return self._lacks_watch()
+
+    def _cannot_be_edited(self) -> str | None:
+        if self.rows.selected is not None and self.watch.is_held:
+            return f"Confirm it first, with {self.key_of('fleet.confirm')}."
+        return self._lacks_watch()
+
+    @action(
+        "fleet.confirm",
+        "t",
+        "Confirm",
+        "Show what the watch runs and sends, and trust it",
+        off=_has_nothing_to_confirm,
+        writes=True,
+    )
+    def confirm(self) -> None:
+        def look(name: str) -> tuple[Watch, list[str]]:
+            from cells.agent import with_current_server
+
+            shown = with_current_server(self.fleet.watch(name))
+            return shown, what_it_does(self.fleet, shown)
+
+        def ask(looked: tuple[Watch, list[str]]) -> None:
+            shown, lines = looked
+            question = "\n".join([f"Let {shown.name} do this?", "", *lines])
+            store = partial(self.face.perform, lambda: self.fleet.confirm(shown), self._saved)
+            self.face.confirm(question, "Confirm", store)
+
+        self.face.perform(partial(look, self.watch.name), ask)
+
     @action("fleet.preview", "enter", "Preview", "Show what is new, and mark nothing", off=_lacks_watch)
     def preview(self) -> None:
         watch = self.watch
-        if watch.arguments is not None or watch.problem:
-            self._preview(watch, asked=True)
+        if watch.is_held and not self.home.read_only:
+            self.confirm()
+        elif watch.arguments is not None or watch.problem:
+            self._previews.show(watch)
         elif self.home.read_only:
             self.face.flash("Its arguments are not on record, and this console is read-only.")
         else:
             heading = "Nodecode's state file holds no arguments. Give those that the agent uses, to preview."
-            self.face.edit(
-                watch_form(self.fleet, watch, heading, lambda saved: self._preview(saved, asked=True))
-            )
+            self.face.edit(watch_form(self.fleet, watch, heading, self._previews.show))
 
-    @action("fleet.create", "c", "Create", "Create a watch from the server's tools", writes=True)
+    @action("fleet.create", "c", "Create", "Create a watch from a server's tools", writes=True)
     def create(self) -> None:
-        async def offers() -> list[Offer]:
-            from cells.fleet.server import changes_things
+        from console.views.fleet.creating import Creation
 
-            found = []
-            for tool in await self.fleet.server(Watch("")).tools():
-                takes = ", ".join(tool.input_schema.get("properties") or ()) or "no arguments"
-                about = f"{one_line(tool.description or tool.name, 160)} · takes {takes}"
-                found.append(Offer(tool.name, about, changes_things(tool)))
-            return found
+        Creation(self.fleet, self.face, self._saved).start()
 
-        def draw(offer: Offer) -> Line:
-            return [Span(offer.name, flex=1), Span("not read-only" if offer.changes_things else "", "warn")]
-
-        def choose(found: list[Offer]) -> None:
-            self.face.choose(
-                Menu(
-                    "Watch which tool?",
-                    found,
-                    draw,
-                    lambda o: self._define(o.name, o.about),
-                    lambda o: o.about,
-                )
-            )
-
-        def without_a_list(refusal: Refusal) -> None:
-            if str(refusal) != "cancelled":
-                self._define(
-                    "", "Give the watch its own server." if isinstance(refusal, BadConfig) else str(refusal)
-                )
-
-        self.face.perform(
-            Cancellable(offers), choose, without_a_list, doing="Asking the server for its tools…"
-        )
-
-    @action("fleet.edit", "e", "Edit", "Edit the watch", off=_lacks_watch, writes=True)
+    @action("fleet.edit", "e", "Edit", "Edit the watch", off=_cannot_be_edited, writes=True, opens_text=True)
     def edit(self) -> None:
         self.face.edit(watch_form(self.fleet, self.watch, "", self._saved))
 
@@ -186,36 +160,41 @@ class FleetView(View[dict[str, Watch], str]):
             f"Forget {watch.name} and its {watch.seen:,} seen ids? Its next call records a new baseline."
         )
         self.face.confirm(
-            question, "Forget", lambda: self.face.perform(lambda: self.fleet.forget(watch.name))
+            question, "Forget", partial(self.face.perform, lambda: self.fleet.forget(watch.name))
         )
 
-    def _define(self, tool: str, heading: str) -> None:
-        self.face.edit(watch_form(self.fleet, Watch("", tool), heading, self._saved))
-
     def _saved(self, watch: Watch) -> None:
+        self._previews.drop(watch.name)
         self.face.flash(f"Saved {watch.name}")
         self.face.reload()
 
-    def _preview(self, watch: Watch, *, asked: bool) -> None:
-        def ended(outcome: News | Refusal) -> None:
-            self._previews[watch.name] = Preview(self.home.clock(), outcome)
-            if asked and isinstance(outcome, News):
-                self.face.read(f"Preview of {watch.name}", [Span(outcome.warning, "warn")], outcome.text)
-            elif asked and isinstance(outcome, Refusal):
-                self.face.complain(outcome)
+    def _is_failing(self, watch: Watch) -> bool:
+        if watch.unconfirmed:
+            return False
+        outcome = self._previews.outcome(watch)
+        return bool(health(watch)) or (isinstance(outcome, Refusal) and str(outcome) != "cancelled")
 
-        self._previews[watch.name] = Preview(self.home.clock(), None)
-        call = Cancellable(lambda: self.fleet.preview(Query(watch.tool or watch.name, watch=watch.name)))
-        self.face.perform(
-            call, ended, ended, doing=f"Calling {watch.tool}…" if asked else "", quiet=not asked
-        )
+    def _standing(self, watch: Watch) -> Span:
+        if watch.unconfirmed:
+            return Span(" ! to confirm", "warn")
+        if self._is_failing(watch):
+            return Span(" ✗ failing", "bad")
+        new = self._previews.count_new(watch)
+        if new:
+            return Span(f" {new} new", "warn")
+        return Span("")
 
-    def _outcome(self, watch: Watch) -> News | Refusal | None:
-        return self._previews[watch.name].outcome if watch.name in self._previews else None
-
-    def _new(self, watch: Watch) -> int:
-        news = self._outcome(watch)
-        return len(news.items) + news.more if isinstance(news, News) else len(watch.backlog)
+    def _troubles(self, watch: Watch) -> list[Line]:
+        if watch.unconfirmed:
+            hint = [Span(self.key_of("fleet.confirm"), "key"), Span(" shows what it runs and sends.", "dim")]
+            return [[Span(f"! {health(watch)}", "warn")], hint]
+        lines: list[Line] = []
+        if health(watch):
+            lines.append([Span(f"✗ {self.shorten(health(watch))}", "bad")])
+        outcome = self._previews.outcome(watch)
+        if isinstance(outcome, Refusal):
+            lines.append([Span(f"✗ preview: {outcome}", "bad")])
+        return lines
 
 
 VIEW = FleetView

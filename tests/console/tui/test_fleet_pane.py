@@ -8,11 +8,12 @@ from tests.support.pilot import burst, press, running, screen_text, shows
 async def test_a_watch_is_made_from_the_servers_tools_and_previews_take_no_news(home, mailbox, clock):
     home = replace(home, clock=clock)
     async with running(home, "fleet") as pilot:
-        await press(pilot, "c")
+        await press(pilot, "c", "enter")
         assert "not read-only" in screen_text(pilot)
+        await press(pilot, "enter", "enter")
+        assert "- id=m1 | title: First" in screen_text(pilot)
         await press(pilot, "enter")
-        await burst(pilot, *["shift+tab"] * 4, *"60", "ctrl+s")
-        assert mailbox.calls == []
+        await burst(pilot, *["tab"] * 5, *"60", "ctrl+s")
         await Fleet(home).news(Query("LIST_MAIL"))
         await shows(pilot, "1 seen")
         mailbox.add("m2")

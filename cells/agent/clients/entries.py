@@ -1,0 +1,38 @@
+"""Reading the members of an MCP server's entry, which most clients write alike."""
+
+from cells.fleet import Entry
+from cells.home import BadInput
+
+
+def text_of(entry: Entry, member: str) -> str:
+    return _text(entry.get(member, ""), member)
+
+
+def words_of(entry: Entry, member: str) -> tuple[str, ...]:
+    words = entry.get(member, [])
+    if not isinstance(words, list):
+        raise BadInput(f"{member} must be a list")
+    return tuple(_text(word, member) for word in words)
+
+
+def table_of(entry: Entry, member: str) -> dict[str, str]:
+    table = entry.get(member, {})
+    if not isinstance(table, dict):
+        raise BadInput(f"{member} must hold names and their values")
+    return {str(name): _text(value, f"{member}.{name}") for name, value in table.items()}
+
+
+def command_of(entry: Entry) -> tuple[str, ...]:
+    """From `command` and `args`. Empty for a server that has an address."""
+    program = text_of(entry, "command")
+    if not program:
+        return ()
+    return (program, *words_of(entry, "args"))
+
+
+def _text(value: object, member: str) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str | int | float):
+        raise BadInput(f"{member} must hold text")
+    return str(value)
