@@ -1,21 +1,30 @@
 """Where the states are kept: a small file for each session and subagent, and a lock for each session."""
 
 import os
-import re
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from cells.governor.state import State, read_state
 from cells.home.documents import Document, Folder, file_name
-from cells.home.errors import Refusal
+from cells.home.errors import Refusal, storage_errors
+from cells.home.folders import open_folder
 from cells.home.location import Home
 from cells.home.locks import locked
 from cells.home.slots import slot_of
 
+ALL_MARKED = "all-marked"
+
 
 class StateStore:
+    """Thousands of states may be kept, and few are tripped, so each of those has an empty file as a mark.
+
+    Invariant: once the file `ALL_MARKED` is there, every tripped state has its mark. A mark is made before its
+    state is written and removed after, so a writer that is killed leaves at worst a mark too many.
+    """
+
     def __init__(self, home: Home):
         self.path = home.own("governor")
+        self.marks_path = home.own("governor-tripped")
         self._home = home
         self._folder = Folder(self.path, ".json", self._read, home=home)
 
@@ -24,10 +33,7 @@ class StateStore:
         return locked(self._home, _lock_name(session))
 
     def document(self, session: str, agent: str) -> Document:
-        name = session
-        if agent:
-            name = f"{session}/{agent}"
-        return self._document(self.path / f"{file_name(name)}.json", _lock_name(session))
+        return self._document(self.path / _file_name(session, agent), _lock_name(session))
 
     def get(self, session: str, agent: str) -> State:
         document = self.document(session, agent)
@@ -38,28 +44,40 @@ class StateStore:
         return list(self._folder.read().values())
 
     def tripped(self) -> list[State]:
-        found = Folder(self.path, ".json", self._read_if_tripped, home=self._home).read().values()
-        return [state for state in found if isinstance(state, State)]
+        names = self._names_in(self.marks_path)
+        if ALL_MARKED not in names:
+            names = self._names_in(self.path)
+        states = []
+        for name in names:
+            if name.endswith(".json"):
+                with suppress(Refusal):
+                    states.append(self._read(self.path / name))
+        return [state for state in states if state.tripped]
 
-    def subagents(self, session: str) -> list[State]:
-        # A subagent's file is named by the start of "SESSION/AGENT", then a dot and a digest.
-        prefix = re.split(r"[^A-Za-z0-9_-]", session)[0][:60]
-        names = [name for name in _names_in(self.path) if name.startswith(prefix) and name.count(".") == 2]
-        states = self._read_each(names)
-        return [state for state in states if state.session == session and state.agent]
+    def mark(self, state: State) -> None:
+        self._create(self.marks_path / _file_name(state.session, state.agent))
 
-    def written_before(self, time: float) -> list[State]:
-        names = [name for name in _names_in(self.path) if _is_older(f"{self.path}/{name}", time)]
-        return self._read_each(names)
+    def unmark(self, state: State) -> None:
+        self._remove(self.marks_path / _file_name(state.session, state.agent))
+
+    def mark_all(self) -> None:
+        """States that 0.1.0 stored have no marks."""
+        if ALL_MARKED not in self._names_in(self.marks_path):
+            for state in self.tripped():
+                self.mark(state)
+            self._create(self.marks_path / ALL_MARKED)
+
+    def is_older(self, state: State, time: float) -> bool:
+        return _is_older(self.path / _file_name(state.session, state.agent), time)
 
     def prune(self, before: float) -> None:
-        """Delete the files that were last written before a time, and the locks that they leave unused."""
+        """Delete the states that were last written before a time, and the locks and marks that they leave."""
         self._folder.prune(before)
-        locks = self._home.own("locks", "governor")
-        kept = set(_names_in(self.path))
-        for name in _names_in(locks):
-            if f"{name.removesuffix('.lock')}.json" not in kept and _is_older(f"{locks}/{name}", before):
-                self._remove(locks / name)
+        kept = {ALL_MARKED, *(name.removesuffix(".json") for name in self._names_in(self.path))}
+        for folder in (self._home.own("locks", "governor"), self.marks_path):
+            for name in self._names_in(folder):
+                if Path(name).stem not in kept and _is_older(folder / name, before):
+                    self._remove(folder / name)
 
     def remove_unreadable(self) -> None:
         for name, found in self._folder.read().items():
@@ -70,39 +88,40 @@ class StateStore:
         # Counters are not worth an fsync at every call. A file that a power cut leaves empty reads as none.
         return Document(self._home, path, lock, durable=False)
 
+    def _read(self, path: Path) -> State:
+        return read_state(self._document(path).load(), path)
+
+    def _create(self, path: Path) -> None:
+        with storage_errors("write", path), slot_of(path, self._home, create=True) as slot:
+            if slot.status() is None:
+                with suppress(FileExistsError):
+                    slot.create(b"", durable=False)
+
     def _remove(self, path: Path) -> None:
         with suppress(OSError), slot_of(path, self._home) as slot:
             slot.remove()
 
-    def _read_each(self, names: list[str]) -> list[State]:
-        states = []
-        for name in names:
-            if name.endswith(".json"):
-                with suppress(Refusal):
-                    states.append(self._read(self.path / name))
-        return states
+    def _names_in(self, path: Path) -> list[str]:
+        with storage_errors("read", path), suppress(FileNotFoundError):
+            folder = open_folder(path, self._home)
+            try:
+                return os.listdir(folder)
+            finally:
+                os.close(folder)
+        return []
 
-    def _read(self, path: Path) -> State:
-        return read_state(self._document(path).load(), path)
 
-    def _read_if_tripped(self, path: Path) -> State | None:
-        members = self._document(path).load()
-        if not members.get("signal"):
-            return None
-        return read_state(members, path)
+def _file_name(session: str, agent: str) -> str:
+    if agent:
+        return file_name(f"{session}/{agent}") + ".json"
+    return f"{file_name(session)}.json"
 
 
 def _lock_name(session: str) -> str:
     return f"governor/{file_name(session)}"
 
 
-def _names_in(folder: Path) -> list[str]:
+def _is_older(path: Path, time: float) -> bool:
     with suppress(OSError):
-        return os.listdir(folder)
-    return []
-
-
-def _is_older(path: str, time: float) -> bool:
-    with suppress(OSError):
-        return os.lstat(path).st_mtime < time
+        return path.lstat().st_mtime < time
     return False

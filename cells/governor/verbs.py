@@ -4,26 +4,25 @@ import copy
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from cells.governor.events import Event, Prompt, ToolResult
+from cells.governor.events import Event, Prompt
+from cells.governor.once import overall, step_once
 from cells.governor.packet import PACKET_BYTES, packet
 from cells.governor.settings import GovernorSettings, Limits
 from cells.governor.state import State, read_state
-from cells.governor.step import GOAL_CHARS, TRIPPED, Verdict, start_again, step
+from cells.governor.step import GOAL_CHARS, TRIPPED, Verdict, start_again
 from cells.governor.store import StateStore
 from cells.home.documents import Members
 from cells.home.errors import BadInput, Refusal
 from cells.home.location import Home
 from cells.home.masking import excerpt
-from cells.home.sessions import ENDED, SessionRecord, Sessions
+from cells.home.sessions import ENDED, SessionRecord, Sessions, is_time_to_prune
 from cells.home.settings import active_settings
-from cells.home.text import cache_key
 
 if TYPE_CHECKING:
     from cells.governor.report import Report
     from cells.governor.report_lines import ReportLine
 
 KEPT_FOR = 7 * 86400
-KEYS_KEPT = 128
 
 # What cleared a trip, as the report says it.
 BY_PROMPT, BY_RESET, BY_END = "a new prompt", "a reset", "the session's end"
@@ -41,6 +40,7 @@ class Governor:
         self.report_path = home.root / "escalation-governor" / "reports.jsonl"
         self._store = StateStore(home)
         self.states_path = self._store.path
+        self.tripped_path = self._store.marks_path  # a folder that changes when a trip begins or ends
 
     @property
     def limits(self) -> Limits:
@@ -85,7 +85,7 @@ class Governor:
             state.unfed = tuple(unfed)
             transitions = []
             for key, event in keyed_events:
-                verdict = _step_once(state, key, event, limits, can_speak)
+                verdict = step_once(state, key, event, limits, can_speak)
                 transitions.append(Transition(state, verdict))
                 state = verdict.state
             return transitions
@@ -95,10 +95,8 @@ class Governor:
         verdicts = self._change(session, agent, count, cleared_by=BY_PROMPT)
         if not agent and any(isinstance(event, Prompt) for _, event in keyed_events):
             # A subagent that the user interrupted sends no word of its end.
-            for subagent in self._store.subagents(session):
-                if subagent.tripped:
-                    self._start_again(subagent, BY_PROMPT)
-        return _overall(verdicts)
+            self._clear_trips(session, BY_PROMPT)
+        return overall(verdicts)
 
     def packet(self, state: State, cap: int = PACKET_BYTES) -> str:
         return packet(state, self.limits.settings.max_packet_actions, cap)
@@ -147,11 +145,7 @@ class Governor:
 
     def end(self, session: str) -> None:
         """The session has ended, and with it any trip. Its goal and dead ends stay, in case it is resumed."""
-        for subagent in self._store.subagents(session):
-            self._remove(subagent, BY_END)
-        state = self.state(session)
-        if state.tripped:
-            self._start_again(state, BY_END)
+        self._clear_trips(session, BY_END)
 
     def forget(self, session: str, agent: str) -> None:
         """A subagent has finished, so it is no longer stuck."""
@@ -167,6 +161,11 @@ class Governor:
         message = f"Stuck in {session.name}: {line.members.get('reason') or line.detail}"
         announce(self.home, f"trip {line.identity}", message)
         return message
+
+    def _clear_trips(self, session: str, cause: str) -> None:
+        for state in self._store.tripped():
+            if state.session == session:
+                self._start_again(state, cause)
 
     def _start_again(self, state: State, cause: str) -> None:
         def zero(fresh: State) -> list[Transition]:
@@ -201,55 +200,35 @@ class Governor:
         def apply(members: Members) -> list[Transition]:
             state = read_state({**members, "session": session, "agent": agent}, document.path)
             transitions = decide(state)
-            members.update(vars(transitions[-1].verdict.state), updated=int(now))
+            after = transitions[-1].verdict.state
+            if after.tripped:
+                self._store.mark(after)
+            members.update(vars(after), updated=int(now))
             return transitions
 
         with self._store.locked(session):
             transitions = document.edit(apply)
             lines = [self._write_line(each, cleared_by) for each in transitions if each.verdict.change]
+            if lines and not transitions[-1].verdict.state.tripped:
+                self._store.unmark(transitions[-1].verdict.state)
         for line in lines:
             self.announce(line, Sessions(self.home).of([session])[session])
         if is_new:
-            self._prune(now - KEPT_FOR)
+            self._tidy(now - KEPT_FOR)
         return [transition.verdict for transition in transitions]
 
     def _write_line(self, transition: Transition, cleared_by: str) -> "ReportLine":
         return self.report.add(*transition, cleared_by)
 
-    def _prune(self, before: float) -> None:
-        for state in self._store.written_before(before):
-            if state.tripped:
+    def _tidy(self, before: float) -> None:
+        self._store.mark_all()
+        if not is_time_to_prune(self.home, self.states_path):
+            return
+        for state in self._store.tripped():
+            if self._store.is_older(state, before):
                 self._remove(state, BY_SILENCE)
         self._store.prune(before)
 
 
 def is_stuck(state: State, session: SessionRecord) -> bool:
     return state.tripped and session.state != ENDED
-
-
-def _step_once(state: State, key: str, event: Event, limits: Limits, can_speak: bool) -> Verdict:
-    """Take a step, unless the event's key shows that it has been taken."""
-    mark = key and cache_key(key.encode(errors="replace"))[:10]
-    if mark in state.seen:
-        verdict = _repeated(state, mark, event)
-    else:
-        verdict = step(state, event, limits)
-        if mark:
-            verdict.state.seen = (*state.seen, mark)[-KEYS_KEPT:]
-    if verdict.packet_due and isinstance(event, ToolResult):
-        verdict.state.told = can_speak
-        verdict.state.told_with = mark
-    return verdict
-
-
-def _repeated(state: State, mark: str, event: Event) -> Verdict:
-    """The first copy of an event may have died before it replied, so the second has the packet too."""
-    is_due = state.tripped and (not state.told or state.told_with == mark)
-    return Verdict(copy.copy(state), packet_due=is_due and not isinstance(event, Prompt))
-
-
-def _overall(verdicts: list[Verdict]) -> Verdict:
-    last = verdicts[-1]
-    changes = ["", *(verdict.change for verdict in verdicts if verdict.change)]
-    is_due = last.state.tripped and any(verdict.packet_due for verdict in verdicts)
-    return Verdict(last.state, changes[-1], is_due, last.reminder)

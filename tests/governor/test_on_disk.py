@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -63,9 +64,10 @@ def test_the_operators_goal_outlives_prompts_and_a_reset(governor):
     assert (governor.reset(), governor.states()) == (2, [])
 
 
-def test_old_sessions_are_pruned(governor):
+def test_old_sessions_are_pruned(governor, clock):
     fail(governor, "old")
     os.utime(governor.states_path / "old.json", (0, 0))
+    clock.now += 86400
     fail(governor, "new")
     assert [state.session for state in governor.states()] == ["new"]
 
@@ -118,11 +120,12 @@ def test_every_trip_ends_in_the_report_and_says_how(governor, ending, by, agent)
     assert governor.stuck() == []
 
 
-def test_a_trip_ends_with_its_subagent_or_after_a_week_of_silence(governor):
+def test_a_trip_ends_with_its_subagent_or_after_a_week_of_silence(governor, clock):
     fail(governor, agent="helper")
     governor.forget("s", "helper")
     fail(governor, "killed")
     os.utime(governor.states_path / "killed.json", (0, 0))
+    clock.now += 86400
     fail(governor, "new", times=1)
     assert ends(governor) == [
         ("cleared", "subagent: by the subagent's end"),
@@ -182,3 +185,14 @@ def test_a_followed_failure_is_stored_and_a_damaged_one_is_named(governor):
     (governor.states_path / "s.json").write_text('{"failures": [["a", "a", "many"]]}')
     assert "wrong shape" in str(governor.survey()[1][0])
     assert (governor.reset(), governor.survey()) == (1, ([], []))
+
+
+def test_a_tripped_state_with_no_mark_is_found_before_and_after_the_marks_are_made(governor):
+    fail(governor)
+    shutil.rmtree(governor.tripped_path)
+    assert [state.session for state in governor.stuck()] == ["s"]
+    fail(governor, "new", times=1)
+    assert sorted(os.listdir(governor.tripped_path)) == ["all-marked", "s.json"]
+    assert [state.session for state in governor.stuck()] == ["s"]
+    governor.end("s")
+    assert os.listdir(governor.tripped_path) == ["all-marked"]

@@ -11,6 +11,9 @@ from console.views.lines import Line, Span, Tone
 
 TAIL_LINES = 500
 MOST_BYTES_BEHIND = 4 * MEGABYTE
+# Of a burst, only the latest trips are worth a bell; and one from long ago is history, however it arrived.
+MOST_ALERTS = 5
+NEWS_SECONDS = 3600
 BARS = "▁▂▃▄▅▆▇█"
 EVENT_TONES: dict[str, Tone] = {TRIPPED: "bad", RECOVERED: "good", SKIPPED: "warn"}
 DETAIL_TONES: dict[str, Tone] = {TRIPPED: "plain"}
@@ -45,6 +48,20 @@ class TailReader:
         lines = self._report.last(TAIL_LINES)
         self._follower = self._report.follower(lines)
         return *lines, *read_lines(self._follower.read())
+
+
+class News:
+    """Gives each new trip once. What was in the report at the first look is not news."""
+
+    def __init__(self) -> None:
+        self._known: deque[str] | None = None
+
+    def trips_in(self, tail: Tail, now: float) -> list[ReportLine]:
+        if self._known is None:
+            self._known = deque((line.identity for line in tail.lines), TAIL_LINES)
+        trips = [line for line in tail.fresh if line.event == TRIPPED and line.identity not in self._known]
+        self._known.extend(line.identity for line in trips)
+        return [line for line in trips[-MOST_ALERTS:] if now - line.at < NEWS_SECONDS]
 
 
 def report_row(line: ReportLine, sessions: SessionIndex, now: float) -> Line:

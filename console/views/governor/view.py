@@ -1,38 +1,24 @@
 """The sessions that have tripped, stuck ones first, above the report."""
 
-from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from cells.governor import TRIPPED, Governor, Limits, State
-from cells.home import Refusal, SessionIndex, duration
+from cells.governor import TRIPPED, Governor
+from cells.home import duration
 from cells.nodecode import Gateway
 from console.views.actions import action
 from console.views.face import Draft, Editing, Face, Field
-from console.views.governor.report import TAIL_LINES, Tail, TailReader, sparkline
-from console.views.governor.sessions import Governed, governed_sessions, session_row
+from console.views.governor.report import News, sparkline
+from console.views.governor.sessions import Governed, session_row
+from console.views.governor.snapshot import RECENT_SECONDS, Loader, Snapshot
 from console.views.lines import Line, Span
 from console.views.session_actions import go_to_terminal, lacks_terminal, write_note
 from console.views.view import View
 from console.views.work import Cancellable
 from console.views.workspace import Workspace
 
-# Of a burst, only the latest trips are worth a bell; and one from long ago is history, however it arrived.
-MOST_ALERTS = 5
-NEWS_SECONDS = 3600
-RECENT_SECONDS = 12 * 3600
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    limits: Limits
-    rows: dict[tuple[str, str], Governed]
-    sessions: SessionIndex
-    tail: Tail
-    states: list[State]
-    damaged: list[Refusal]
+REFRESH_TICKS = 3
 
 
 class GovernorView(View[Snapshot, tuple[str, str]]):
@@ -49,31 +35,33 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
     def __init__(self, workspace: Workspace, face: Face):
         super().__init__(workspace, face)
         self.governor = Governor(self.home)
-        self._tail_reader = TailReader(self.governor.report)
-        self._alerted: deque[str] = deque(maxlen=TAIL_LINES)
+        self._loader = Loader(self.governor, workspace)
+        self._ticks = 0
+        self._news = News()
         self._asked_for = ""  # a session that another pane sent the operator to
 
     def sources(self) -> Collection[Path]:
-        return self.governor.report_path, self.governor.states_path, self.workspace.sessions_path
+        return self.governor.report_path, self.governor.tripped_path
 
     def load(self) -> Snapshot:
-        limits = self.governor.limits
-        known = self.snapshot or Snapshot(limits, {}, SessionIndex(), Tail(), [], [])
-        if self.snapshot and not self.problem and self.changed == {self.governor.report_path}:
-            sessions, states, damaged = known.sessions, known.states, known.damaged
-        else:
-            sessions = self.workspace.sessions()
-            states, damaged = self.governor.survey()
-        tail = self._tail_reader.read(known.tail)
-        rows = governed_sessions(states, tail.lines, sessions, self.workspace.nodecode.counters, limits)
-        return Snapshot(limits, {row.key: row for row in rows}, sessions, tail, states, damaged)
+        return self._loader.load(self._asked_for, everything=bool(self.filter))
+
+    def set_filter(self, text: str) -> None:
+        had_filter = bool(self.filter)
+        super().set_filter(text)
+        if self.filter and not had_filter:
+            self.face.reload()
+
+    def tick(self) -> None:
+        """The listed sessions' files are not watched, because their folders may hold thousands."""
+        self._ticks += 1
+        if self._ticks % REFRESH_TICKS == 0 and any(self.loaded.rows[key].state for key in self.rows.keys):
+            self.face.reload()
 
     def show(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
         self.rows.show([key for key, row in snapshot.rows.items() if self._is_listed(row)])
-        if previous is None:
-            self._alerted.extend(line.identity for line in snapshot.tail.lines)
-        elif previous is not snapshot:
-            self._alert(snapshot)
+        for line in self._news.trips_in(snapshot.tail, self.home.clock()):
+            self.face.announce(partial(self.governor.announce, line, snapshot.sessions[line.session]))
 
     def row(self, key: tuple[str, str], width: int) -> Line:
         return session_row(self.loaded.rows[key], self.loaded.limits, self.home.clock(), width)
@@ -111,7 +99,10 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
         if self.snapshot is None:
             return False
         self._asked_for = session
+        # Its state may not be loaded yet, and the caller needs a row now.
+        self.snapshot = self.snapshot.with_row_for(session)
         self.show(self.snapshot, self.snapshot)
+        self.face.reload()
         for index, key in enumerate(self.rows.keys):
             if key == (session, "") or (key[0] == session and self.snapshot.rows[key].stuck):
                 self.rows.move(index)
@@ -156,7 +147,12 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
 
     @action("governor.packet", "enter", "Packet", "Show the session's packet", off=_lacks_session)
     def packet(self) -> None:
-        self.face.read(f"Packet of {self.governed.label}", self.copy_text())
+        row = self.governed
+        show = partial(self.face.read, f"Packet of {row.label}")
+        if row.is_nodecodes:
+            show(self.copy_text())
+        else:
+            self.face.perform(lambda: self.governor.packet(self.governor.state(*row.key)), show, quiet=True)
 
     @action("governor.stop", "x", "Stop", "Stop the stuck agent's turn", off=_cannot_stop, writes=True)
     def stop(self) -> None:
@@ -249,13 +245,6 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
         if self.snapshot is None:
             return 0
         return next((line.at for line in reversed(self.snapshot.tail.lines) if line.event == TRIPPED), 0)
-
-    def _alert(self, snapshot: Snapshot) -> None:
-        trips = [line for line in snapshot.tail.fresh if line.event == TRIPPED]
-        for line in trips[-MOST_ALERTS:]:
-            if line.identity not in self._alerted and self.home.clock() - line.at < NEWS_SECONDS:
-                self.face.announce(partial(self.governor.announce, line, snapshot.sessions[line.session]))
-        self._alerted.extend(line.identity for line in trips)
 
 
 VIEW = GovernorView

@@ -49,7 +49,7 @@ def test_another_pane_can_send_the_operator_to_any_session_or_its_stuck_subagent
     view = Desk(GovernorView, home).view
     assert (view.select_session("calm"), view.rows.selected) == (True, ("calm", ""))
     assert (view.select_session("s"), view.rows.selected) == (True, ("s", "helper"))
-    assert not view.select_session("unknown")
+    assert view.selected.stuck
 
 
 def test_a_stuck_agents_turn_can_be_stopped(agent, sample):

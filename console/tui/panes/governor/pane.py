@@ -8,7 +8,8 @@ from console.tui.panes.governor.report_view import ReportView
 from console.tui.panes.pane import Pane
 from console.views.actions import action
 from console.views.governor.report import Tail
-from console.views.governor.view import GovernorView, Snapshot
+from console.views.governor.snapshot import Snapshot
+from console.views.governor.view import GovernorView
 from console.views.workspace import Workspace
 
 
