@@ -94,7 +94,7 @@ def command_excerpt(command: str, limit: int) -> str:
 # A variable's quoted value belongs to its word. Other quoted text is judged a word at a time.
 _SHELL_WORD = r"""\b[A-Z][A-Z\d_]*=(?:"[^"]*"?|'[^']*'?)|[^\s'"`|;&()<>{}\[\]\\]+"""
 _PLAIN_PIECE = r"""(?x)
-      (?: [a-z]{1,20} | [A-Z]{0,4}[a-z]{2,20} ) (?: [A-Z]{1,4}[a-z]{2,20} | (?:Is|To|Of|In|On|By|No|Id) )*
+      (?: [a-z]{1,20} | [A-Z]{0,4}[a-z]{2,20} ) (?: [A-Z]{1,4}[a-z]{2,20} | A[st] | By | I[dfnst] | No | O[fnr] | To | Up | V\d )*
       [A-Z]{0,4}
     | [A-Z]{1,16} | \d{1,5} | \w{1,4} | [^\x00-\x7f]+
     | (?:python|pip|sqlite|base|sha|md|utf|int|float|node|ruby|lib)\d{1,3}(?:sum)?
@@ -122,7 +122,7 @@ def _harmless_path(path: str) -> str:
     path, question_mark, _ = path.partition("?")
     parts = []
     for part in path.split("/"):
-        is_numbered = re.fullmatch(r"[a-z_-]{1,20}\d{1,3}\.[a-z]{1,5}", part)
+        is_numbered = re.fullmatch(r"[a-z_-]{1,30}(?:\d|\d{1,3}\.[a-z]{1,5})", part)
         if is_numbered or _is_plain(part.removeprefix(f"{MASK}@")):
             parts.append(part)
         else:
@@ -132,8 +132,9 @@ def _harmless_path(path: str) -> str:
 
 def _is_plain(word: str) -> bool:
     """Whether it is made of short pieces that read as words or numbers, with few digits in all."""
-    if re.fullmatch(r"(?:\d{1,3}\.){3}\d{1,3}(?::\d{1,5})?|\d{4}-\d\d-\d\d|[\W_]{0,4}", word):
+    if re.fullmatch(r"(?:\d{1,3}\.){3}\d{1,3}(?::\d{1,5})?|\d{1,5},\d{1,5}p|[\W_]{0,4}", word):
         return True
+    word = re.sub(r"\b20\d\d-\d\d-\d\d\b", "", word)  # a date's digits are no secret
     if sum(map(str.isdigit, word)) > MOST_DIGITS or re.search(r"(?i)[b-df-hj-np-tv-xz]{7}", word):
         return False
     pieces = re.split(r"[-_./:,+~*=]+", word.lstrip("^$@#").rstrip("$?…"))
