@@ -57,7 +57,12 @@ class Hold:
                 with suppress(OSError):
                     connection.sendall(str(error).encode())
                 return False
-            pass_on(decision)
+            try:
+                pass_on(decision)
+            except Refusal as refusal:  # the client would not take it, so the request stays
+                with suppress(OSError):
+                    connection.sendall(str(refusal).encode())
+                return False
             self._requests.close(self.request)
             with suppress(OSError):
                 connection.sendall(TAKEN.encode())

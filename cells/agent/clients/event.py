@@ -69,8 +69,9 @@ class Event:
         )
 
     def whereabouts(self, pid: int = 0, *, headless_flags: Collection[str] = ()) -> dict[str, Any]:
-        """The agent's process (`pid`, if the client names it, or else the one that ran the hook), terminal and transcript.
+        """The agent's process, terminal and transcript.
 
+        The process is `pid`, if the client names it, or else the one that ran the hook.
         It is headless if it was started with one of `headless_flags`.
         """
         from cells.home.processes import Process, above_shells, arguments_of, is_program, terminal_in
