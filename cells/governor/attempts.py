@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cells.governor.calls import Call
 from cells.governor.events import ToolResult
+from cells.governor.failures import failures_in
 from cells.governor.noise import EXAMINED_CHARS, without_noise
 from cells.home.masking import excerpt
 from cells.home.text import digest
@@ -36,8 +37,24 @@ class Attempt(NamedTuple):
         return f"{self.hint}: {self.ending}"
 
 
-def attempt_of(call: Call, result: ToolResult, failures: list[str]) -> Attempt:
-    """`failures` are the failing tests or compiler messages that the result names."""
+class Reading(NamedTuple):
+    """All that can be said of a result without knowing its session. Making it is most of the work."""
+
+    call: Call
+    attempt: Attempt
+    failures: list[str]  # the failing tests or compiler messages that it names
+
+
+def reading_of(result: ToolResult, *, masked: bool = True) -> Reading:
+    """One that is not `masked` is quicker to make, and fit only for counting."""
+    call = Call(result.tool, result.arguments, masked=masked)
+    failures = []
+    if not call.shows_files:
+        failures = failures_in(result.output)
+    return Reading(call, _attempt(call, result, failures), failures)
+
+
+def _attempt(call: Call, result: ToolResult, failures: list[str]) -> Attempt:
     outcome = _outcome(call, result, failures)
     said = result.output
     if result.failed or not call.shows_files:

@@ -1,7 +1,9 @@
 """Counting an event once, though it may arrive twice, and several events as one. No I/O."""
 
 import copy
+from typing import NamedTuple
 
+from cells.governor.attempts import Reading, reading_of
 from cells.governor.events import Event, Prompt, ToolResult
 from cells.governor.settings import Limits
 from cells.governor.state import State
@@ -11,13 +13,28 @@ from cells.home.text import cache_key
 KEYS_KEPT = 128
 
 
-def step_once(state: State, key: str, event: Event, limits: Limits, can_speak: bool) -> Verdict:
-    """Take a step, unless the event's key shows that it has been taken."""
+class Arrival(NamedTuple):
+    """An event, made ready before the session's lock is taken, so that the lock is held only briefly."""
+
+    event: Event
+    mark: str  # a digest of its key, or "" when it has none
+    reading: Reading | None
+
+
+def arrival_of(key: str, event: Event) -> Arrival:
     mark = key and cache_key(key.encode(errors="replace"))[:10]
+    if isinstance(event, ToolResult):
+        return Arrival(event, mark, reading_of(event))
+    return Arrival(event, mark, None)
+
+
+def step_once(state: State, arrival: Arrival, limits: Limits, can_speak: bool) -> Verdict:
+    """Take a step, unless the event's key shows that it has been taken."""
+    event, mark, reading = arrival
     if mark in state.seen:
         verdict = _repeated(state, mark, event)
     else:
-        verdict = step(state, event, limits)
+        verdict = step(state, event, limits, reading)
         if mark:
             verdict.state.seen = (*state.seen, mark)[-KEYS_KEPT:]
     if verdict.packet_due and isinstance(event, ToolResult):

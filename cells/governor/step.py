@@ -3,11 +3,9 @@
 import copy
 from typing import NamedTuple
 
-from cells.governor.attempts import FAILED, OK, Attempt, attempt_of
-from cells.governor.calls import Call
+from cells.governor.attempts import FAILED, OK, Attempt, Reading, reading_of
 from cells.governor.dead_ends import with_attempt
 from cells.governor.events import Event, Prompt, ProviderError, Round, ToolResult
-from cells.governor.failures import failures_in
 from cells.governor.recurrence import Check, after_a_check, after_an_edit, check_of, is_gone
 from cells.governor.settings import Limits
 from cells.governor.signals import trip_if_due
@@ -26,19 +24,19 @@ class Verdict(NamedTuple):
     reminder: bool = False  # a tool result of the round before carried the packet too
 
 
-def step(state: State, event: Event, limits: Limits) -> Verdict:
-    """A pure function: the verdict holds a new state."""
-    return advance(copy.copy(state), event, limits)
+def step(state: State, event: Event, limits: Limits, reading: Reading | None = None) -> Verdict:
+    """A pure function: the verdict holds a new state. A result's `reading` may be made beforehand."""
+    return advance(copy.copy(state), event, limits, reading)
 
 
-def advance(state: State, event: Event, limits: Limits, *, masked: bool = True) -> Verdict:
-    """Like `step`, but changes `state` itself. A state that is not `masked` is fit only for counting."""
+def advance(state: State, event: Event, limits: Limits, reading: Reading | None) -> Verdict:
+    """Like `step`, but changes `state` itself."""
     if isinstance(event, Prompt):
         state.goal = state.goal or excerpt(event.text, GOAL_CHARS)
         return start_again(state)
 
     was_tripped, was_told = state.tripped, state.told
-    _count(state, event, limits, masked)
+    _count(state, event, limits, reading)
     change = ""
     if was_tripped and not state.tripped:
         change = RECOVERED
@@ -74,7 +72,9 @@ def _is_between_checks(state: State) -> bool:
     return failure is not None and failure.seen_at < state.tool_calls
 
 
-def _count(state: State, event: ToolResult | ProviderError | Round, limits: Limits, masked: bool) -> None:
+def _count(
+    state: State, event: ToolResult | ProviderError | Round, limits: Limits, reading: Reading | None
+) -> None:
     if isinstance(event, ProviderError):
         state.provider_errors += 1
     elif isinstance(event, Round):
@@ -83,7 +83,7 @@ def _count(state: State, event: ToolResult | ProviderError | Round, limits: Limi
     else:
         _join_round(state, event)
         if not (event.stopped or event.not_run):
-            _count_result(state, Call(event.tool, event.arguments, masked=masked), event, limits)
+            _count_result(state, reading or reading_of(event), event, limits)
 
 
 def _begin_round(state: State, name: str, *, announced: bool = False) -> None:
@@ -111,11 +111,8 @@ def _join_round(state: State, result: ToolResult) -> None:
     state.round_unfinished = state.round_results < result.round_size
 
 
-def _count_result(state: State, call: Call, result: ToolResult, limits: Limits) -> None:
-    failures = []
-    if not call.shows_files:
-        failures = failures_in(result.output)
-    attempt = attempt_of(call, result, failures)
+def _count_result(state: State, reading: Reading, result: ToolResult, limits: Limits) -> None:
+    call, attempt, failures = reading
     is_moving = bool(state.attempts) and attempt.moved_on_from(state.attempts[-1])
     # The same call twice in one reply is one attempt: the model had not seen the first result.
     if state.round_results == 1 or state.attempts[-1:] != (attempt,):

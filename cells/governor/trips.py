@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from cells.governor.attempts import reading_of
 from cells.governor.calls import Call
 from cells.governor.events import Event, ToolResult
 from cells.governor.settings import Limits
@@ -27,10 +28,12 @@ class Replayed:
         self._state = State()
 
     def feed(self, event: Event) -> None:
+        reading = None
         if isinstance(event, ToolResult):
             self.calls += 1
+            reading = reading_of(event, masked=False)
         state = self._state
-        if advance(state, event, self._limits, masked=False).change == TRIPPED:
+        if advance(state, event, self._limits, reading).change == TRIPPED:
             hint = ""
             if isinstance(event, ToolResult):
                 hint = Call(event.tool, event.arguments).hint()

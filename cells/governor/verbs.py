@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from cells.governor.events import Event, Prompt
-from cells.governor.once import overall, step_once
+from cells.governor.once import arrival_of, overall, step_once
 from cells.governor.packet import PACKET_BYTES, packet
 from cells.governor.settings import GovernorSettings, Limits
 from cells.governor.state import State, read_state
@@ -79,21 +79,22 @@ class Governor:
         can_speak: bool = True,
     ) -> Verdict:
         """Count several events, each with its key, in one write. The verdict is for them all."""
-        limits, keyed_events = self.limits, list(events)
+        limits = self.limits
+        arrivals = [arrival_of(key, event) for key, event in events]
 
         def count(state: State) -> list[Transition]:
             state.unfed = tuple(unfed)
             transitions = []
-            for key, event in keyed_events:
-                verdict = step_once(state, key, event, limits, can_speak)
+            for arrival in arrivals:
+                verdict = step_once(state, arrival, limits, can_speak)
                 transitions.append(Transition(state, verdict))
                 state = verdict.state
             return transitions
 
-        if not keyed_events:
+        if not arrivals:
             return Verdict(self.state(session, agent))
         verdicts = self._change(session, agent, count, cleared_by=BY_PROMPT)
-        if not agent and any(isinstance(event, Prompt) for _, event in keyed_events):
+        if not agent and any(isinstance(arrival.event, Prompt) for arrival in arrivals):
             # A subagent that the user interrupted sends no word of its end.
             self._clear_trips(session, BY_PROMPT)
         return overall(verdicts)

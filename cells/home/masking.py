@@ -94,7 +94,8 @@ def command_excerpt(command: str, limit: int) -> str:
 # A variable's quoted value belongs to its word. Other quoted text is judged a word at a time.
 _SHELL_WORD = r"""\b[A-Z][A-Z\d_]*=(?:"[^"]*"?|'[^']*'?)|[^\s'"`|;&()<>{}\[\]\\]+"""
 _PLAIN_PIECE = r"""(?x)
-      (?: [a-z]{1,20} | [A-Z]{0,4}[a-z]{2,20} ) (?: [A-Z]{1,4}[a-z]{2,20} | A[st] | By | I[dfnst] | No | O[fnr] | To | Up | V\d )*
+      (?: [a-z]{1,20} | [A-Z]{0,4}[a-z]{2,20} )
+      (?: [A-Z]{1,4}[a-z]{2,20} | A[st] | By | I[dfnst] | No | O[fnr] | To | Up | V\d )*
       [A-Z]{0,4}
     | [A-Z]{1,16} | \d{1,5} | \w{1,4} | [^\x00-\x7f]+
     | (?:python|pip|sqlite|base|sha|md|utf|int|float|node|ruby|lib)\d{1,3}(?:sum)?
