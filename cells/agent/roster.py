@@ -73,6 +73,11 @@ class Agent(NamedTuple):
             return None
         return min(self.progress.tokens / size, 1.0)
 
+    @property
+    def has_turn(self) -> bool:
+        """Whether it, or a subagent of it, is at work or waits for a decision."""
+        return bool(self.requests or self.subagents) or self.record.state not in (IDLE, ENDED)
+
     def can(self, ability: str) -> bool:
         """Whether its client declares the ability, such as `WAKES` or `STOPS`."""
         client = self.record.client
@@ -186,7 +191,7 @@ class Agents:
         self.home.require_writable()
         require_operator(self.home)
         agent = self.get(session)
-        if not agent.requests and not agent.subagents and agent.record.state in (IDLE, ENDED):
+        if not agent.has_turn:
             raise Conflict(f"{agent.place} has no turn to stop")
         if not agent.can(STOPS):
             raise BadInput(f"{agent.place} cannot be stopped from here: its client gives us no way")

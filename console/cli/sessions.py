@@ -63,7 +63,7 @@ def show(home: Home, session: str, as_json: bool) -> None:
     now = home.clock()
     say(dotted(agent.id, parent.name, agent.record.client, f"{parent.standing} {_age(parent, now)}"))
     say_table(_columns(entry, 0, now) for entry in subagents)
-    say(plain_text(detail_of(parent, timeline, now, whole=True)))
+    say(plain_text(detail_of(parent, timeline, now)))
 
 
 @sessions.command()

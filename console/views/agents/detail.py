@@ -1,20 +1,21 @@
 """All that is known of one agent, as lines."""
 
+import textwrap
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from cells.home import ENDED, Moment, clip, one_line
+from cells.home import ENDED, Moment, abbreviate, clip, one_line
 from console.views.agents.entries import Entry
 from console.views.lines import Line, Span, Tone, dotted
 
-# The timeline should be in sight without scrolling, so longer texts are cut until they are asked for.
-PROMPT_CHARS, MESSAGE_CHARS = 240, 400
-TODOS_SHOWN = 6
+# In the pane, long texts are cut so that the timeline stays in sight.
+PROMPT_LINES, MESSAGE_LINES, OTHER_LINES = 2, 4, 2
+TODOS_SHOWN = 4
 LABEL_WIDTH = 6
 
 TODO_MARKS: dict[str, tuple[str, Tone]] = {"completed": ("✓", "dim"), "in_progress": ("▸", "strong")}
-MOMENTS: dict[str, tuple[str, Tone]] = {
+MOMENT_MARKS: dict[str, tuple[str, Tone]] = {
     "prompt": ("›", "accent"),
     "tool": ("·", "plain"),
     "failure": ("✗", "bad"),
@@ -25,99 +26,89 @@ MOMENTS: dict[str, tuple[str, Tone]] = {
 }
 
 
-def detail_of(entry: Entry, timeline: Sequence[Moment], now: float, *, whole: bool = False) -> list[Line]:
-    """Unless `whole`, long texts and a long to-do list are cut."""
-    lines: list[Line] = [[Span(_facts(entry), "dim")]]
-    if entry.stuck:
-        lines.append(_labelled("Stuck", entry.stuck, "bad"))
-    lines += [_labelled("Asks", text, "warn") for text in entry.asks]
+def detail_of(entry: Entry, timeline: Sequence[Moment], now: float, width: int | None = None) -> list[Line]:
+    """With a `width`, each text is cut to a few lines of it. Without one, nothing is cut."""
+    lines: list[Line] = [[Span(_cut(_facts(entry), width), "dim")]]
+    for text in entry.asks:
+        lines += _labelled("Asks", text, width, tone="warn")
+    lines += _labelled("Stuck", entry.stuck, width, tone="bad")
     if entry.runs_a_tool:
-        lines.append(_labelled("Runs", entry.progress.tool, "strong"))
-    lines += _conversation(entry, whole)
+        lines += _labelled("Runs", entry.progress.tool, width, tone="strong")
     if entry.subagent:
+        lines += _labelled("Agent", entry.progress.message, width, MESSAGE_LINES)
         timeline = [moment for moment in timeline if moment.agent == entry.subagent.id]
     else:
-        lines += _todos(entry, whole)
-    return lines + [_moment(moment, now) for moment in timeline]
-
-
-def short_count(count: int) -> str:
-    """840, 82k, 1.2M."""
-    if count < 1000:
-        return str(count)
-    if count < 999_500:
-        return f"{count / 1000:.0f}k"
-    return f"{count / 1_000_000:.1f}M"
+        lines += _labelled("You", entry.agent.record.prompt, width, PROMPT_LINES)
+        lines += _labelled("Agent", entry.agent.message, width, MESSAGE_LINES)
+        lines += _todos(entry, width)
+    return lines + [_moment(moment, now, width) for moment in timeline]
 
 
 def _facts(entry: Entry) -> str:
     agent = entry.agent
     if entry.subagent:
         return dotted(f"Subagent of {entry.label}", entry.progress.model, _tokens(entry))
-    hearsay = ""
+    facts = [agent.model or agent.record.client, _tokens(entry)]
     if not agent.record.pid and agent.state != ENDED:
-        hearsay = "no process on record here"
-    return dotted(agent.model or agent.record.client, _tokens(entry), _folder(agent.record.folder), hearsay)
+        facts.append("no process on record")
+    if agent.record.folder:
+        facts.append(abbreviate(Path(agent.record.folder)))
+    return dotted(*facts)
 
 
 def _tokens(entry: Entry) -> str:
-    if not entry.progress.tokens:
+    count = entry.progress.tokens
+    if not count:
         return ""
-    words = f"{short_count(entry.progress.tokens)} tokens"
-    share = entry.agent.context_share
-    if share is None or entry.subagent:
-        return words
-    return f"{words}, {share:.0%} full"
+    if count < 1000:
+        return f"{count} tokens"
+    return f"{count / 1000:,.0f}k tokens"
 
 
-def _folder(folder: str) -> str:
-    user_home = str(Path.home())
-    if folder == user_home or folder.startswith(f"{user_home}/"):
-        return f"~{folder.removeprefix(user_home)}"
-    return folder
-
-
-def _conversation(entry: Entry, whole: bool) -> list[Line]:
-    prompt, message = entry.agent.record.prompt, entry.agent.message
-    if entry.subagent:
-        prompt, message = "", entry.progress.message
-    if not whole:
-        prompt, message = one_line(prompt, PROMPT_CHARS), _both_ends(one_line(message), MESSAGE_CHARS)
-    lines = []
-    if prompt:
-        lines.append(_labelled("You", prompt))
-    if message:
-        lines.append(_labelled("Agent", message))
+def _labelled(
+    label: str, text: str, width: int | None, most_lines: int = OTHER_LINES, tone: Tone = "plain"
+) -> list[Line]:
+    """The text in a column beside its label. An empty text gives no line."""
+    if width is None:
+        texts = text.strip().splitlines()
+    else:
+        texts = _wrapped(text, max(width - LABEL_WIDTH, 10), most_lines)
+    lines: list[Line] = []
+    for line in texts:
+        lines.append([Span(label.ljust(LABEL_WIDTH), "accent"), Span(line, tone)])
+        label = ""
     return lines
 
 
-def _both_ends(text: str, limit: int) -> str:
-    """A message starts with what was done, and ends with what the agent asks."""
-    if len(text) <= limit:
-        return text
-    return f"{clip(text, limit // 2)} {text[-limit // 2 :]}"
+def _wrapped(text: str, width: int, most_lines: int) -> list[str]:
+    """Of a text that is too long, keep both ends: it starts with what was done, and ends with what is asked."""
+    words = one_line(text)
+    lines = textwrap.wrap(words[: width * (most_lines + 2)], width)
+    if len(lines) <= most_lines:
+        return lines
+    return [*lines[: most_lines - 1], f"…{words[1 - width :]}"]
 
 
-def _todos(entry: Entry, whole: bool) -> list[Line]:
+def _todos(entry: Entry, width: int | None) -> list[Line]:
     todos = list(entry.agent.record.todos.values())
     if not todos:
         return []
-    left = [todo for todo in todos if todo[0] != "completed"]
-    lines = [_labelled("To do", f"{len(todos) - len(left)} of {len(todos)} done", "dim")]
-    if not whole:
+    left = [[status, words] for status, words in todos if status != "completed"]
+    lines = _labelled("To do", f"{len(todos) - len(left)} of {len(todos)} done", width, tone="dim")
+    if width is not None:
         todos = left[:TODOS_SHOWN]
     for status, words in todos:
         mark, tone = TODO_MARKS.get(status, ("○", "plain"))
-        lines.append([Span(f"{'':{LABEL_WIDTH}}{mark} {words}", tone)])
+        lines.append([Span(_cut(f"{'':{LABEL_WIDTH}}{mark} {words}", width), tone)])
     return lines
 
 
-def _moment(moment: Moment, now: float) -> Line:
-    mark, tone = MOMENTS.get(moment.kind, ("─", "dim"))
-    text = moment.text
+def _moment(moment: Moment, now: float, width: int | None) -> Line:
+    mark, tone = MOMENT_MARKS.get(moment.kind, ("─", "dim"))
     if moment.agent and moment.kind != "subagent":
-        text = f"↳ {text}"
-    return [Span(f"{_clock(moment.at, now)} ", "dim"), Span(f"{mark} {text}", tone)]
+        mark = f"↳ {mark}"
+    when = f"{_clock(moment.at, now)} "
+    return [Span(when, "dim"), Span(_cut(f"{mark} {moment.text}", width and width - len(when)), tone)]
 
 
 def _clock(at: float, now: float) -> str:
@@ -127,5 +118,7 @@ def _clock(at: float, now: float) -> str:
     return time.strftime("%b %d %H:%M", when)
 
 
-def _labelled(label: str, text: str, tone: Tone = "plain") -> Line:
-    return [Span(f"{label:{LABEL_WIDTH}}", "accent"), Span(text, tone)]
+def _cut(text: str, width: int | None) -> str:
+    if width is None:
+        return text
+    return clip(text, width)

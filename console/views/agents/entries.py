@@ -17,6 +17,7 @@ from cells.home import (
     active_settings,
     one_line,
 )
+from cells.requests import PERMISSION
 
 STUCK = "STUCK"
 SHORTEST_TAG = 4
@@ -69,6 +70,17 @@ class Entry(NamedTuple):
         if self.subagent:
             return [request.text for request in self.agent.requests if request.agent == self.subagent.id]
         return [request.text for request in self.agent.requests]
+
+    @property
+    def asks_a_question(self) -> bool:
+        return bool(self.agent.requests) and self.agent.requests[0].kind != PERMISSION
+
+    @property
+    def words(self) -> str:
+        """What the filter searches."""
+        record = self.agent.record
+        facts = (record.id, record.client, record.branch, record.folder, record.title, record.prompt[:1000])
+        return " ".join([self.label, self.standing, self.about, *facts])
 
     @property
     def about(self) -> str:
