@@ -1,1 +1,1 @@
-"""A scripted agent for `celldeck demo`. It has no model, and uses the real cells."""
+"""Scripted agents for `celldeck demo`. They have no model, and use the real cells."""

@@ -6,29 +6,34 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from cells.agent import Session
-from cells.agent.handoff import origin_of
+from cells.agent import Session, Waits, origin_of
 from cells.delx import Capsule, Delx
 from cells.fleet import Fleet, Query
 from cells.home import Home, one_line
 from cells.nachos import Memory
 from cells.questions import Questions
+from console.demo import turns
+from console.demo.stand_in import StandIn
 
 QUESTIONS = (
     ("Which date works for the migration?", ("Friday", "Monday")),
     ("Keep the old export format?", ("Keep it", "Drop it")),
     ("Which region gets the new replica?", ("eu-west", "us-east", "ap-south")),
 )
+NOTES = (
+    ("ops", "Deploy notes", "Run the deploy script after the tests.\n\nNever on a Friday evening."),
+    ("database", "Orders migration", "Postgres 16; migrations live in db/migrations."),
+)
 STUCK_SECONDS = 8
 
 
 def open_session(home: Home, scratch: Path, project: str, prompt: str) -> Session:
-    (scratch / project).mkdir(exist_ok=True)
-    session = Session(f"demo-{project}", home, folder=scratch / project, client="scripted demo")
+    session = Session(f"demo-{project}", home, folder=make_project(scratch, project))
     session.start()
-    session.prompt(f"(scripted) {prompt}")
+    session.prompt(prompt)
     return session
 
 
@@ -40,7 +45,8 @@ def converse(home: Home, session: Session) -> None:
         questions.ask(question, session=session.id, options=options)
     while True:
         time.sleep(0.5)
-        if not (block := session.answers()):
+        block = session.answers()
+        if not block:
             continue
         words = [one_line(part, 200) for part in block.partition("\n")[2].split("\n\n")]
         for said in words:
@@ -68,7 +74,7 @@ def struggle(home: Home, session: Session) -> None:
         "Fix the docs build", "It builds again", "Publish it", refuted="make docs in a bare environment"
     )
     asyncio.run(Delx(home, origin_of(session.record)).seal(capsule))
-    session.stop()
+    session.stop("The docs build again.")
 
 
 def watch_issues(home: Home) -> None:
@@ -83,18 +89,39 @@ def watch_issues(home: Home) -> None:
         asyncio.run(fleet.news(query))
 
 
-def main(scratch: Path) -> None:
+def make_project(scratch: Path, name: str, branch: str = "main") -> Path:
+    git = scratch / name / ".git"
+    git.mkdir(parents=True)
+    (git / "HEAD").write_text(f"ref: refs/heads/{branch}\n")
+    return git.parent
+
+
+def in_background(act: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=act, args=arguments, daemon=True).start()
+
+
+def play(scratch: Path) -> None:
     home = Home(scratch / "home")
-    Memory(home).put(
-        "Deploy notes", "Run the deploy script after the tests.\n\nNever on a Friday evening.", category="ops"
-    )
-    Memory(home).put(
-        "Orders migration", "Postgres 16; migrations live in db/migrations.", category="database"
-    )
-    asker = open_session(home, scratch, "api-server", "Plan the orders migration")
-    builder = open_session(home, scratch, "docs-site", "Fix the docs build")
-    for act in (lambda: converse(home, asker), lambda: struggle(home, builder), lambda: watch_issues(home)):
-        threading.Thread(target=act, daemon=True).start()
+    shop = StandIn(home, make_project(scratch, "shop", "fix-login"), tokens=58_000)
+    in_background(shop.live, "Fix the login loop after a password reset", turns.fix_the_login)
+    # The board selects its first row, and that should be the permission.
+    while not Waits(home).of_agents():
+        time.sleep(0.02)
+    for category, title, body in NOTES:
+        Memory(home).put(title, body, category=category)
+    billing = StandIn(home, make_project(scratch, "billing", "refunds"), tokens=76_000)
+    in_background(billing.live, "Add partial refunds to the checkout", turns.add_refunds)
+    web = StandIn(home, make_project(scratch, "web"), tokens=160_000)
+    in_background(web.live, "The dark theme hides the save button", turns.mend_the_theme)
+    in_background(converse, home, open_session(home, scratch, "api-server", "Plan the orders migration"))
+    in_background(struggle, home, open_session(home, scratch, "docs-site", "Fix the docs build"))
+    watch_issues(home)
+
+
+def main(scratch: Path) -> None:
+    # These agents run in no terminal, and must not be taken for the console's own.
+    os.environ.pop("TMUX", None)
+    in_background(play, scratch)
     sys.stdin.read()
     os._exit(0)
 
