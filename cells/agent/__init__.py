@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from cells.agent.clients.client import STOPS as STOPS
     from cells.agent.clients.client import WAKES as WAKES
     from cells.agent.clients.reach import Progress as Progress
+    from cells.agent.context import Context as Context
+    from cells.agent.events import serve_event as serve_event
     from cells.agent.handoff import capsule_from as capsule_from
     from cells.agent.handoff import origin_of as origin_of
     from cells.agent.handover import draft_for as draft_for
@@ -38,6 +40,8 @@ else:
             "clients": "CLIENTS client_named",
             "clients.client": "ANSWERS STOPS WAKES",
             "clients.reach": "Progress",
+            "context": "Context",
+            "events": "serve_event",
             "handoff": "capsule_from origin_of",
             "handover": "draft_for hand_over",
             "replay": "replay_runs",

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cells.agent.clients import CLIENTS, client_named
-from cells.agent.clients.client import STOPS, WAKES
+from cells.agent.clients.client import STOPS
 from cells.agent.clients.reach import Progress
 from cells.agent.lookout import Lookout, Seen
+from cells.agent.unconfirmed import Unconfirmed, words_of
+from cells.agent.waking import Waker
 from cells.home import BadInput, Conflict, Home, NotFound, Refusal
 from cells.home.agents import FAILED, AgentRecord, AgentRecords, require_operator
-from cells.home.disk import stamp
-from cells.home.documents import Members
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, SILENT, SILENT_AFTER, WORKING, SessionRecord, Sessions
 from cells.home.timeline import DECIDED, PROMPT, Moment, Timeline
@@ -21,12 +21,7 @@ from cells.requests import Request
 
 if TYPE_CHECKING:
     from cells.agent.terminals import Terminal
-    from cells.questions import Questions
 
-# A session that has only a record in the home, such as one on another machine, is listed for this long.
-UNCONFIRMED_FOR = 86400
-UNCONFIRMED_READ, UNCONFIRMED_EVERY = 200, 3.0
-WAKE_AGAIN_AFTER = 2.0
 MOMENTS_SHOWN = 200
 
 
@@ -112,8 +107,9 @@ class Agents:
         self.lookout = lookout or Lookout(home)
         self._records: AgentRecords = self.lookout.records
         self._sessions = Sessions(home)
-        self._own_questions: Questions | None = None
-        self._recent: tuple[object, float, list[SessionRecord]] = (None, 0.0, [])
+        self._waker = Waker(home, self.lookout)
+        self._unconfirmed = Unconfirmed(home)
+        self._confirmed: set[str] = set()
 
     @property
     def sources(self) -> list[Path]:
@@ -123,8 +119,11 @@ class Agents:
     def live(self) -> list[Agent]:
         """Those that need the operator first, then the working ones, then the idle ones."""
         agents = [self._agent(seen) for seen in self.lookout.look()]
-        known = {agent.id for agent in agents}
-        agents += [agent for agent in self._unconfirmed() if agent.id not in known]
+        # The list of the others may be some seconds old, and must not bring back one that has ended since.
+        self._confirmed.update(agent.id for agent in agents)
+        agents += [
+            self._of_session(each) for each in self._unconfirmed.recent() if each.id not in self._confirmed
+        ]
         return sorted(agents, key=_urgency)
 
     def ended(self) -> list[Agent]:
@@ -156,12 +155,13 @@ class Agents:
         """Give the agent the operator's words, and wake it if it is idle. Gives a sentence on how that went."""
         require_operator(self.home)
         agent = self.get(session)
-        if not self._questions.settings.deliver_in_round:
+        questions = self._waker.questions
+        if not questions.settings.deliver_in_round:
             raise Refusal(
                 "messages go as notes: celldeck config set deferred-questions.deliver_in_round true"
             )
-        self._questions.note(agent.id, text)
-        self._questions.settle()
+        questions.note(agent.id, text)
+        questions.settle()
         Timeline(self.home, agent.id).add(PROMPT, excerpt(text, 160))
         if agent.state == ENDED:
             return f"{agent.place} has ended: it gets the message if it is resumed."
@@ -169,7 +169,7 @@ class Agents:
             self._records.record(agent.id, outcome="")
         if agent.record.state != IDLE or agent.requests:
             return f"{agent.place} gets the message at its next step."
-        why_not = self._wake(agent.record, at_once=True)
+        why_not = self._waker.wake(agent.record, at_once=True)
         if why_not:
             return f"{agent.place} gets the message at its next prompt: {why_not}."
         return f"Sent to {agent.place}."
@@ -179,12 +179,7 @@ class Agents:
         if self.home.read_only:
             return
         with suppress(Refusal):
-            if sessions is None:
-                sessions = [record.id for record in self._records.live()]
-            awaited = [session for session in sessions if self._questions.due(session)]
-            for seen in self.lookout.look(awaited):
-                if seen.record.state == IDLE and not seen.requests:
-                    self._wake(seen.record)
+            self._waker.wake_waiting(sessions)
 
     def stop(self, session: str) -> str:
         """End the agent's turn, as far as its client allows. Gives a sentence that says what will happen."""
@@ -225,31 +220,6 @@ class Agents:
             return None
         return self.lookout.reach(agent.record).terminal(agent.record)
 
-    def _wake(self, record: AgentRecord, *, at_once: bool = False) -> str:
-        """Wake it, unless some process has for the same answer. Gives the reason if it cannot be woken."""
-        if record.headless or record.client not in CLIENTS or WAKES not in client_named(record.client).can:
-            return "it cannot be woken"
-        due = self._questions.due(record.id)
-        if not due:
-            return ""
-        latest, now = f"{due[-1].fingerprint} {due[-1].answered_at}", self.home.clock()
-
-        def claim(members: Members) -> bool:
-            is_too_soon = abs(now - members.get("woken", 0)) < WAKE_AGAIN_AFTER and not at_once
-            if members.get("woken_for") == latest or is_too_soon:
-                return False
-            members.update(woken=now, woken_for=latest)
-            return True
-
-        if not self._records.edit(record.id, claim):
-            return ""
-        try:
-            self.lookout.reach(record).wake(record)
-        except Refusal as refusal:
-            self._records.record(record.id, woken_for="")
-            return str(refusal)
-        return ""
-
     def _agent(self, seen: Seen) -> Agent:
         record, requests = seen
         state, since = record.state, record.since
@@ -274,39 +244,8 @@ class Agents:
     def _is_silent(self, record: AgentRecord) -> bool:
         return self.home.clock() - self._sessions.of([record.id])[record.id].last_seen > SILENT_AFTER
 
-    def _unconfirmed(self) -> list[Agent]:
-        """Recent sessions that only the home tells of. Looking at every file's time is slow, so it is rationed."""
-        now, current = self.home.clock(), stamp(self._sessions.path)
-        known, read_at, records = self._recent
-        if current != known and abs(now - read_at) >= UNCONFIRMED_EVERY:
-            latest = self._sessions.latest(UNCONFIRMED_READ)
-            records = [record for record in latest if record.state != ENDED]
-            records = [record for record in records if not self._records.get(record.id).state]
-            self._recent = (current, now, records)
-        return [self._of_session(record) for record in records if now - record.last_seen < UNCONFIRMED_FOR]
-
     def _of_session(self, session: SessionRecord) -> Agent:
-        """Only words are taken from the home: no process, terminal or transcript."""
-        record = AgentRecord(
-            session.id,
-            client=session.client,
-            project=session.project,
-            branch=session.branch,
-            folder=session.folder,
-            title=session.title,
-            headless=True,
-            state=session.state,
-            since=session.last_seen,
-            prompt=session.prompt,
-        )
-        return Agent(record, session.activity(self.home.clock()) or IDLE, session.last_seen)
-
-    @property
-    def _questions(self) -> "Questions":
-        from cells.questions import Questions
-
-        self._own_questions = self._own_questions or Questions(self.home)
-        return self._own_questions
+        return Agent(words_of(session), session.activity(self.home.clock()) or IDLE, session.last_seen)
 
 
 def _urgency(agent: Agent) -> tuple[int, float, str]:

@@ -57,7 +57,9 @@ class StandIn:
         self, tool: str, arguments: dict[str, Any], seconds: float = 0, subagent: str = "", output: str = "ok"
     ) -> None:
         call_id = f"call-{next(self._call_numbers)}"
-        self._write("assistant", {"type": "tool_use", "id": call_id, "name": tool, "input": arguments}, subagent)
+        self._write(
+            "assistant", {"type": "tool_use", "id": call_id, "name": tool, "input": arguments}, subagent
+        )
         time.sleep(seconds)
         self._write("user", {"type": "tool_result", "tool_use_id": call_id}, subagent)
         call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": call_id, "tool_response": output}
