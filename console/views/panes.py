@@ -16,4 +16,5 @@ PANES = {
     "governor": Spot("left", share=4),
     "fleet": Spot("left", share=3),
     "delx": Spot("right", share=4),
+    "agents": Spot("right", share=9),
 }

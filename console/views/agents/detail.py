@@ -41,6 +41,8 @@ def detail_of(entry: Entry, timeline: Sequence[Moment], now: float, width: int |
         lines += _labelled("You", entry.agent.record.prompt, width, PROMPT_LINES)
         lines += _labelled("Agent", entry.agent.message, width, MESSAGE_LINES)
         lines += _todos(entry, width)
+    if timeline:
+        lines.append([Span("")])
     return lines + [_moment(moment, now, width) for moment in timeline]
 
 

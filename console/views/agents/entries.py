@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     name: str  # its project and branch
     tag: str = ""  # the end of its id, where another agent has the same name
     subagent: Subagent | None = None
-    stuck: str = ""  # the governor's reason
+    trip: State | None = None  # the governor's state, while it is stuck
 
     @property
     def key(self) -> Key:
@@ -49,6 +49,15 @@ class Entry(NamedTuple):
     @property
     def progress(self) -> Progress:
         return (self.subagent or self.agent).progress
+
+    @property
+    def stuck(self) -> str:
+        """Why the governor holds it to be stuck, and on what. Empty if it is not."""
+        if self.trip is None:
+            return ""
+        if not self.trip.attempts or self.trip.signal == "provider":
+            return self.trip.reason
+        return f"{self.trip.attempts[-1].hint}: {self.trip.reason}"
 
     @property
     def standing(self) -> str:
@@ -129,15 +138,14 @@ def trips_of(home: Home, agents: Sequence[Agent]) -> dict[Key, State]:
 def live_entries(agents: Sequence[Agent], trips: Mapping[Key, State]) -> list[Entry]:
     """Those that need the operator first, then the stuck ones. Each agent is followed by its subagents."""
     stuck_sessions = {session for session, _ in trips}
-    reasons = {key: state.reason for key, state in trips.items()}
     tags = _tags(agents)
     entries = []
     for agent in sorted(agents, key=lambda agent: (agent.state != NEEDS_YOU, agent.id not in stuck_sessions)):
-        parent = Entry(agent, agent.place, tags.get(agent.id, ""), stuck=reasons.get((agent.id, ""), ""))
+        parent = Entry(agent, agent.place, tags.get(agent.id, ""), trip=trips.get((agent.id, "")))
         entries.append(parent)
         for subagent in agent.subagents:
-            reason = reasons.get((agent.id, subagent.id), "")
-            entries.append(parent._replace(subagent=subagent, stuck=reason))
+            trip = trips.get((agent.id, subagent.id))
+            entries.append(parent._replace(subagent=subagent, trip=trip))
     return entries
 
 

@@ -26,7 +26,6 @@ READ_AHEAD = 10
 class AgentList(View[Snapshot, Key]):
     """The rows and the detail. `AgentsView` adds the actions."""
 
-    FIT_ROWS = True
     FOLLOWS_AGENTS = True
 
     def __init__(self, workspace: Workspace, face: Face):
@@ -70,6 +69,7 @@ class AgentList(View[Snapshot, Key]):
             self.guard.resume()
 
     def tick(self) -> None:
+        self.face.reload()
         if self._is_out_of_order and not self._is_in_use():
             self.show(self.loaded, self.loaded)
 

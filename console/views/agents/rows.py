@@ -8,8 +8,11 @@ from console.views.agents.entries import STUCK, Entry
 from console.views.lines import Line, Span, Tone
 
 NEARLY_FULL = 0.8
-# In a narrower list, the room is better spent on what an agent does than on which client it is.
-CLIENT_NEEDS = 44
+# In a narrower list, the client is named only where it tells agents apart; in a very narrow one, never.
+ROOMY, CRAMPED = 70, 44
+# Fewer characters than this say nothing.
+LEAST_ABOUT = 9
+AGE_WIDTH, CONTEXT_WIDTH = 4, 5
 
 
 class Look(NamedTuple):
@@ -31,39 +34,37 @@ AT_REST = Look("○", "dim")
 
 
 class Columns(NamedTuple):
-    """The widths that the longest name and client need, and whether any client tells of its context."""
+    """What the rows have in common: the width of the longest name, and their clients."""
 
     name: int = 0
-    client: int = 0
-    has_context: bool = False
+    clients: frozenset[str] = frozenset()
 
     @staticmethod
     def of(entries: Iterable[Entry]) -> "Columns":
         listed = list(entries)
         return Columns(
             max((len(_name(entry)) + len(_tag(entry)) for entry in listed), default=0),
-            min(max((len(entry.agent.record.client) for entry in listed), default=0), 10),
-            any(entry.agent.context_share is not None for entry in listed),
+            frozenset(entry.agent.record.client for entry in listed) - {""},
         )
+
+    def client_width(self, width: int) -> int:
+        if not self.clients or width < CRAMPED or (width < ROOMY and len(self.clients) == 1):
+            return 0
+        return min(max(map(len, self.clients)), 10) + 1
 
 
 def row_of(entry: Entry, columns: Columns, now: float, width: int) -> Line:
-    look = _look(entry)
-    name_width = min(columns.name, max(width // 3, 12))
-    tag = _tag(entry)
-    spans = [
-        Span(f"{look.mark} ", look.tone),
-        Span(_without_middle(_name(entry), name_width - len(tag)), look.name_tone, name_width - len(tag)),
-        Span(f"{tag}  ", "dim"),
+    look, tag = _look(entry), _tag(entry)
+    name_width = max(min(columns.name, max(width // 3, 12)) - len(tag), 1)
+    before = [
+        Span(look.mark, look.tone, 2),
+        Span(_without_middle(_name(entry), name_width), look.name_tone, name_width),
+        Span(tag, "dim", len(tag) + 2),
+        Span(_client(entry), "dim", columns.client_width(width)),
     ]
-    if width >= CLIENT_NEEDS and columns.client:
-        spans.append(Span(_client(entry), "dim", columns.client))
-        spans.append(Span(" "))
-    spans += _doing(entry, look)
-    if columns.has_context:
-        spans.append(_context(entry))
-    spans.append(Span(duration(now - entry.since), "dim", 4, right=True))
-    return spans
+    after = [*_context(entry), Span(duration(now - entry.since), "dim", AGE_WIDTH, right=True)]
+    room = width - sum(span.width or 0 for span in before + after)
+    return [*before, *_doing(entry, look, room), *after]
 
 
 def _look(entry: Entry) -> Look:
@@ -92,19 +93,22 @@ def _client(entry: Entry) -> str:
     return entry.agent.record.client
 
 
-def _doing(entry: Entry, look: Look) -> list[Span]:
+def _doing(entry: Entry, look: Look, room: int) -> list[Span]:
     if entry.runs_a_tool:
         return [Span(entry.about, flex=1)]
-    return [Span(f"{entry.standing} ", look.tone), Span(entry.about, "dim", flex=1)]
+    standing = f"{entry.standing} "
+    if room - len(standing) < LEAST_ABOUT:
+        return [Span(standing, look.tone, flex=1)]
+    return [Span(standing, look.tone), Span(entry.about, "dim", flex=1)]
 
 
-def _context(entry: Entry) -> Span:
+def _context(entry: Entry) -> list[Span]:
     share = entry.agent.context_share
     if share is None or entry.subagent:
-        return Span("", width=5)
+        return []
     if share >= NEARLY_FULL:
-        return Span(f"{share:.0%}", "warn", 5, right=True)
-    return Span(f"{share:.0%}", "dim", 5, right=True)
+        return [Span(f"{share:.0%}", "warn", CONTEXT_WIDTH, right=True)]
+    return [Span(f"{share:.0%}", "dim", CONTEXT_WIDTH, right=True)]
 
 
 def _without_middle(name: str, room: int) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from cells.agent import Agent, Agents
-from cells.governor import State
 from cells.home import Home, Moment, Timeline, stamp
 from console.views.agents.entries import Entry, Key, ended_entries, live_entries, trips_of
 
@@ -20,7 +19,6 @@ class Ended:
 @dataclass(frozen=True)
 class Snapshot:
     live: dict[Key, Entry]
-    trips: dict[Key, State]
     timelines: dict[str, list[Moment]]
     ended: Ended | None  # None unless they were asked for
 
@@ -47,8 +45,8 @@ class Reader:
         timelines = {session: moments for session, (_, moments) in self._timelines.items()}
         if not with_ended:
             self._ended = None
-            return Snapshot(live, trips, timelines, None)
-        return Snapshot(live, trips, timelines, self._all_but({agent.id for agent in agents}))
+            return Snapshot(live, timelines, None)
+        return Snapshot(live, timelines, self._all_but({agent.id for agent in agents}))
 
     def _timeline(self, session: str) -> tuple[object, list[Moment]]:
         timeline = Timeline(self._home, session)

@@ -1,5 +1,6 @@
 """The Agents pane: what the operator can do to an agent."""
 
+import os
 from collections.abc import Sequence
 
 from cells.agent import STOPS, Agents
@@ -10,7 +11,7 @@ from console.views.agents.entries import STUCK, Entry
 from console.views.agents.listing import AgentList
 from console.views.face import Draft, Editing
 from console.views.lines import Line, Span, dotted
-from console.views.session_actions import TEXT_FIELD, go_to_terminal
+from console.views.session_actions import TEXT_FIELD
 
 
 class AgentsView(AgentList):
@@ -66,7 +67,7 @@ class AgentsView(AgentList):
         return None
 
     def _is_not_stuck(self) -> str | None:
-        if self.selected and self.selected.key not in self.loaded.trips:
+        if self.selected and self.selected.trip is None:
             return f"{self.selected.label} is not stuck, so it has no packet."
         return self._lacks_agent()
 
@@ -119,7 +120,14 @@ class AgentsView(AgentList):
         "agents.visit", "w", "Terminal", "Go to its tmux pane, or copy its resume command", off=_lacks_agent
     )
     def visit(self) -> None:
-        go_to_terminal(self, self.entry.agent.id)
+        session, socket = self.entry.agent.id, os.environ.get("TMUX", "").partition(",")[0]
+
+        def copy(command: str | None) -> None:
+            if command:
+                self.face.copy(command)
+                self.face.flash(f"Copied: {command}")
+
+        self.face.perform(lambda: Agents(self.home).visit(session, socket), copy)
 
     @action("agents.seal", "s", "Seal", "Seal a handoff from what it did", off=_lacks_agent, writes=True)
     def seal(self) -> None:
@@ -133,7 +141,8 @@ class AgentsView(AgentList):
 
     @action("agents.packet", "p", "Packet", "Show what a stuck agent tried", off=_is_not_stuck, footer=False)
     def packet(self) -> None:
-        title, state = f"Packet of {self.entry.label}", self.loaded.trips[self.entry.key]
+        title, state = f"Packet of {self.entry.label}", self.entry.trip
+        assert state
         self.face.perform(lambda: Governor(self.home).packet(state), lambda text: self.face.read(title, text))
 
     @action("agents.read", "v", "Read", "Read its detail with nothing cut", off=_lacks_agent, footer=False)
