@@ -118,7 +118,12 @@ def test_the_demo_runs_every_cell_and_leaves_nothing_behind(scratch_user, tmp_pa
         for part in ("DEMO", "STUCK", "1 Friday", "id=102"):
             screen.shows(part)
         screen.press("1")
-        for part in ("Decision #1", "Migrate the orders table", "recovered"):
+        screen.press("F2", "+")
+        screen.shows("Decision #1")
+        screen.press("F5")
+        screen.shows("Migrate the orders table")
+        screen.press("F3")
+        for part in ("recovered",):
             screen.shows(part)
         screen.press("q")
         screen.shows("ended with 0")
