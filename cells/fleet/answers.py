@@ -19,6 +19,11 @@ class Answer:
     structured: Any = None
     embedded: list[str] = field(default_factory=list)  # the text of each embedded resource
     resources: list[dict[str, Any]] = field(default_factory=list)  # links and embedded ones; each has a `uri`
+    media: list[str] = field(default_factory=list)  # the type of each picture or sound
+
+    def require_readable(self) -> None:
+        if self.media and not (self.text().strip() or self.resources):
+            raise Unreadable("the answer has no text", ", ".join(self.media))
 
     def documents(self) -> list[Any]:
         if self.structured is None:

@@ -17,6 +17,7 @@ _NOT_A_LIST_OF_ITEMS = ("errors", "warnings", "details", "locations", "path")
 
 def find_items(answer: Answer, id_field: str) -> Items:
     """Each outermost object with a scalar id; with none, each resource. Raises `Unreadable` for a failed read."""
+    answer.require_readable()
     search = Search(id_field, answer.documents())
     if not search.items and answer.structured is not None:
         search.items = Search(id_field, answer.texts).items
@@ -31,6 +32,8 @@ def find_items(answer: Answer, id_field: str) -> Items:
         raise Unreadable(cause, answer.text())
     if search.plainly_empty or not answer.text().strip():
         return {}
+    if re.match(r'\s*(?:\[\s*)?\{\s*"', answer.text()) and isinstance(unwrapped(answer.text()), str):
+        raise Unreadable("the answer's JSON is damaged or cut short", answer.text())
     raise Unreadable("the answer is no list of items (for lines of text, use --lines)", answer.text())
 
 

@@ -5,6 +5,7 @@ import re
 from cells.fleet import wording
 from cells.fleet.answers import Answer, Items, NotJson, as_text, failed, parsed
 from cells.fleet.items import Search
+from cells.home.jsontext import BOM
 from cells.home.text import digest, one_line
 
 ID_CHARS = 200  # Nodecode cuts a longer id
@@ -13,7 +14,9 @@ _OPENS_WITH_NOTHING = r"(?i)\W*(?:no|nothing|none|empty|found 0|0|there (?:are|i
 
 def find_lines(answer: Answer) -> Items:
     """Each line of the answer that is not blank. Raises `Unreadable` for a failed read."""
-    lines = [line.strip() for line in _all_lines(answer.text()) if line.strip()]
+    answer.require_readable()
+    text = answer.text().removeprefix(BOM)
+    lines = [line.strip() for line in _all_lines(text) if line.strip()]
     if len(lines) == 1 and re.match(_OPENS_WITH_NOTHING, lines[0]) and wording.says_nothing_found(lines[0]):
         lines = []
     if not answer.embedded:

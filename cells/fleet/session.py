@@ -94,4 +94,6 @@ def _answer(result: types.CallToolResult) -> Answer:
                 answer.embedded.append(block.resource.text)
                 resource["text"] = block.resource.text
             answer.resources.append(resource)
+        else:
+            answer.media.append(block.mime_type)
     return answer

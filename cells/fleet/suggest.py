@@ -20,7 +20,7 @@ MOST_SUGGESTIONS = 4
 
 class Suggestion(NamedTuple):
     id_field: str
-    show_field: str  # empty if no member reads like a title
+    show_field: str  # empty if the objects have no other text
 
 
 def suggestions(answer: Answer) -> list[Suggestion]:
@@ -37,7 +37,8 @@ def _title_beside(id_field: str, members: dict[str, Any]) -> str:
     for name in _TITLE_NAMES:
         if name in members and name != id_field:
             return name
-    return ""
+    texts = [name for name, value in members.items() if isinstance(value, str) and name != id_field]
+    return next(iter(texts), "")
 
 
 def _longest_list_of_objects(documents: list[Any]) -> list[dict[str, Any]]:

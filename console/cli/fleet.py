@@ -15,6 +15,8 @@ from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
 from console.views.fleet.wording import what_it_does
 
+LONGEST_CRONTAB_LINE = 1000
+
 fleet = Verbs("fleet", help=MANUAL, short_help="Watch MCP tools for new items, and gate cron jobs on them.")
 
 
@@ -95,7 +97,7 @@ def add(
         warnings = asyncio.run(cell.check(draft))
     line = crontab_line(home, draft.name, command)
     added = cell.confirm(draft)
-    for warning in [*warnings, *_warnings_for_cron(cell, added)]:
+    for warning in [*warnings, *_warnings_for_cron(cell, added, line)]:
         warn(f"warning: {warning}")
     if as_json:
         say_json({"watch": added.name, "crontab": line})
@@ -203,11 +205,14 @@ def _ask(question: str, yes: bool) -> None:
         raise Refusal("nothing was changed")
 
 
-def _warnings_for_cron(cell: Fleet, watch: Watch) -> list[str]:
+def _warnings_for_cron(cell: Fleet, watch: Watch, line: str) -> list[str]:
+    warnings = []
     variables = cell.needed_variables(watch)
-    if not variables:
-        return []
-    warning = f"cron will not have {', '.join(variables)}: set that at the top of the crontab"
-    if not (watch.definition and watch.definition.command):
-        warning += ", or add again with --token-file"
-    return [warning]
+    if variables:
+        remedy = "set that at the top of the crontab"
+        if not (watch.definition and watch.definition.command):
+            remedy += ", or add again with --token-file"
+        warnings.append(f"cron will not have {', '.join(variables)}: {remedy}")
+    if len(line.encode()) >= LONGEST_CRONTAB_LINE:
+        warnings.append("cron may refuse a line this long: shorten its PATH, or put its command in a script")
+    return warnings

@@ -1,9 +1,13 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 from cells.fleet import Query, from_command_line, health
 from cells.home import Conflict, NotFound, ServiceError
+from tests.support.agents import fake_agent
 from tests.support.mcp_servers import sdk_mailbox
 from tests.support.stdio_server import command_line
 
@@ -95,3 +99,17 @@ def test_forgetting_a_watch_withdraws_its_grant(fleet, home, answer):
     fleet.forget("mail")
     write_record(home, added=True, source="stdio")
     assert fleet.watch("mail").definition is None
+
+
+@pytest.mark.parametrize(
+    "verb", ["confirm mail", "add mail LIST_MAIL --stdio server", "tools --stdio server"]
+)
+def test_nothing_is_given_or_confirmed_beneath_an_agent(fleet, home, verb):
+    write_record(home, added=True, server="http://127.0.0.1:1/mcp")
+    with fake_agent(home, "above") as above:
+        above.environment["CLAUDE_PID"] = str(os.getpid())
+        above.send("claude/SessionStart")
+    command = [sys.executable, "-m", "console", "--home", home.root, "fleet", *verb.split()]
+    ran = subprocess.run(command, capture_output=True, text=True, input="")
+    assert (ran.returncode, "only the operator" in ran.stderr) == (1, True)
+    assert fleet.watch("mail").is_held

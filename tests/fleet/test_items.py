@@ -117,6 +117,13 @@ def test_items_that_look_like_errors_or_sit_in_prose_are_found(answer):
     assert list(find_items(said(answer), "id")) == ["7"]
 
 
+def test_damaged_json_and_a_picture_are_named():
+    with pytest.raises(Unreadable, match="JSON is damaged"):
+        find_items(said('[{"id": 1},]'), "id")
+    with pytest.raises(Unreadable, match="no text"):
+        find_lines(Answer(media=["image/png"]))
+
+
 def test_items_in_embedded_resources_come_before_the_resources_themselves():
     answer = Answer(["Here you are"], embedded=['[{"id": 1}]'], resources=[{"uri": "mem://list"}])
     assert list(find_items(answer, "id")) == ["1"]
@@ -132,7 +139,7 @@ def test_resource_links_are_items_by_their_uri_or_the_id_field():
     ("text", "lines"),
     [
         ("[FILE] a\r\n\r\n  [DIR] b \n", ["[FILE] a", "[DIR] b"]),
-        ("error.log", ["error.log"]),
+        ("\ufefferror.log", ["error.log"]),
         ("ERROR disk full\nERROR again", ["ERROR disk full", "ERROR again"]),
         ("[FILE] invalid token.md", ["[FILE] invalid token.md"]),
         ('["a", "b"]', ["a", "b"]),

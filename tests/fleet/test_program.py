@@ -59,6 +59,11 @@ async def test_a_program_gets_no_shell_and_only_its_own_variables(fleet, answer,
     assert fleet.token_variables() == ["MINE"]
 
 
+async def test_a_program_that_knows_only_the_newer_handshake(fleet, answer):
+    add(fleet, command_line(answer, "modern"))
+    assert (await fleet.news(READ)).baseline == 1
+
+
 async def test_a_variable_that_is_not_set_is_named(fleet, answer):
     add(fleet, command_line(answer), token_env="NOT_SET")
     with pytest.raises(BadConfig, match="NOT_SET is not set"):

@@ -35,6 +35,9 @@ def _result(request, answer_file, habits):
     if request["method"] == "initialize":
         about = {"name": "stand-in", "version": "1"}
         return {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
+    if request["method"] == "server/discover" and "modern" in habits:
+        caching = {"ttlMs": 0, "cacheScope": "public"}
+        return {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}, **caching}
     if request["method"] == "tools/list":
         return {"tools": TOOLS}
     if request["method"] != "tools/call":
@@ -59,11 +62,16 @@ def _serve(answer_file, habits):
     answer_file.with_suffix(".pids").write_text(json.dumps(processes))
     if "dies" in habits:
         sys.exit(f"Error: the key {os.environ.get('KEY')} was refused")
-    print("A banner that is not JSON", flush=True)
+    if "quiet" not in habits:
+        print("A banner that is not JSON", flush=True)
     for line in sys.stdin:
         request = json.loads(line)
         if "id" in request:
-            reply = {"jsonrpc": "2.0", "id": request["id"], "result": _result(request, answer_file, habits)}
+            reply = {"jsonrpc": "2.0", "id": request["id"]}
+            if request["method"] == "initialize" and "modern" in habits:
+                reply["error"] = {"code": -32601, "message": "Method not found"}
+            else:
+                reply["result"] = {"resultType": "complete", **_result(request, answer_file, habits)}
             print(json.dumps(reply), flush=True)
 
 

@@ -155,7 +155,7 @@ class Creation:
     def _way_to_read(self, reading: Reading, answer: str) -> Choice:
         count = plural(reading.total, "item")
         about = "\n".join([*reading.lines, "", answer]).lstrip()
-        heading = f"Its first call takes the {count} there now for seen. Later calls report only new ones."
+        heading = f"It has {count} now. The watch reports those that come after its first call."
         label = f"Items {how_it_reads(reading.watch)}"
         return Choice(label, count, about, partial(self._open_form, reading.watch, heading))
 

@@ -16,6 +16,7 @@ from console.views.view import View
 from console.views.workspace import Workspace
 
 MOST_NEW_LINES = 50
+ROOM_FOR_TOOL = 60
 EMPTY = (
     [Span("No watches yet.", "strong")],
     [Span("A watch wakes an agent only when an MCP tool has new items.", "dim")],
@@ -34,6 +35,7 @@ class FleetView(View[dict[str, Watch], str]):
         super().__init__(workspace, face)
         self.fleet = Fleet(self.home)
         self._previews = Previews(self.fleet, face)
+        self._just_saved: str | None = None
 
     def sources(self) -> Collection[Path]:
         store = self.fleet.store
@@ -45,17 +47,20 @@ class FleetView(View[dict[str, Watch], str]):
     def show(self, snapshot: dict[str, Watch], previous: dict[str, Watch] | None) -> None:
         self._previews.drop_outdated(previous or {}, snapshot)
         self.rows.show([name for name, watch in snapshot.items() if self.matches(f"{name} {watch.tool}")])
+        if self._just_saved in self.rows.keys:
+            self.rows.select(self._just_saved)
+            self._just_saved = None
 
     def row(self, key: str, width: int) -> Line:
         watch = self.loaded[key]
         spans = [Span(key, flex=1)]
         if watch.problem:
             return [*spans, Span("✗ corrupt", "bad")]
-        if watch.tool != key:
+        if watch.tool != key and width >= ROOM_FOR_TOOL:
             spans.append(Span(f" {watch.tool}", "dim", flex=1))
         return [
             *spans,
-            self._standing(watch),
+            self._standing(watch)._replace(width=13, right=True),
             Span(f"{watch.seen:,} seen", "dim", 11, right=True),
             Span(last_checked(watch, self.home.clock()), "dim", 9, right=True),
         ]
@@ -165,6 +170,7 @@ class FleetView(View[dict[str, Watch], str]):
 
     def _saved(self, watch: Watch) -> None:
         self._previews.drop(watch.name)
+        self._just_saved = watch.name
         self.face.flash(f"Saved {watch.name}")
         self.face.reload()
 
