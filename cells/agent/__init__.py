@@ -11,12 +11,20 @@ if TYPE_CHECKING:
     from cells.agent.clients.client import STOPS as STOPS
     from cells.agent.clients.client import WAKES as WAKES
     from cells.agent.clients.reach import Progress as Progress
+    from cells.agent.connect import Connection as Connection
+    from cells.agent.connect import FileChange as FileChange
+    from cells.agent.connect import check_connections as check_connections
     from cells.agent.context import Context as Context
     from cells.agent.events import serve_event as serve_event
     from cells.agent.handoff import capsule_from as capsule_from
     from cells.agent.handoff import origin_of as origin_of
     from cells.agent.handover import draft_for as draft_for
     from cells.agent.handover import hand_over as hand_over
+    from cells.agent.mcp_http import http_app as http_app
+    from cells.agent.mcp_http import listen as listen
+    from cells.agent.mcp_http import serve_http as serve_http
+    from cells.agent.mcp_http import token_file as token_file
+    from cells.agent.mcp_server import CelldeckServer as CelldeckServer
     from cells.agent.replay import replay_runs as replay_runs
     from cells.agent.roster import Agent as Agent
     from cells.agent.roster import Agents as Agents
@@ -40,10 +48,13 @@ else:
             "clients": "CLIENTS client_named",
             "clients.client": "ANSWERS STOPS WAKES",
             "clients.reach": "Progress",
+            "connect": "Connection FileChange check_connections",
             "context": "Context",
             "events": "serve_event",
             "handoff": "capsule_from origin_of",
             "handover": "draft_for hand_over",
+            "mcp_http": "http_app listen serve_http token_file",
+            "mcp_server": "CelldeckServer",
             "replay": "replay_runs",
             "roster": "Agent Agents Detail Subagent place_of",
             "servers": "client_server client_servers with_current_server",

@@ -7,7 +7,6 @@ from cells.agent.clients import client_named
 from cells.agent.context import Context, NeedsOwnProcess
 from cells.home import BadInput, Home
 from cells.home.disk import FILE_LIMIT
-from cells.home.errors import explained
 from cells.home.jsontext import parse_json
 
 # An agent is never kept waiting for a lock longer than this.
@@ -30,9 +29,9 @@ def serve_event(home: Home, client: str, data: bytes, context: Context, part: st
 
 def log_hook_fault(home: Home, client: str, error: BaseException) -> None:
     with suppress(Exception):
-        from cells.home.faults import log_fault
+        from cells.home.faults import log_error
 
-        log_fault(home, f"{client} hook".strip(), explained(error))
+        log_error(home, f"{client} hook".strip(), error)
 
 
 def _members(data: bytes) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.reach import Progress, Reach, Sight
 from cells.home import Home, Refusal
 from cells.home.agents import FAILED, AgentRecord, AgentRecords
-from cells.home.errors import explained
 from cells.home.locks import locked
 from cells.home.processes import Process, exists
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, Sessions
@@ -90,9 +89,9 @@ class Lookout:
         except Refusal:
             return Sight()
         except Exception as error:  # noqa: BLE001
-            from cells.home.faults import log_fault
+            from cells.home.faults import log_error
 
-            log_fault(self.home, record.client, explained(error))
+            log_error(self.home, record.client, error)
             return Sight()
 
     def _correct(self, record: AgentRecord, requests: list[Request], sight: Sight) -> None:

@@ -11,7 +11,6 @@ from cells.agent.cells import Cells
 from cells.governor import Event, Prompt, ProviderError, Round, State, ToolResult
 from cells.governor.step import TRIPPED
 from cells.home import Disabled, Home, Refusal
-from cells.home.errors import explained
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, SessionRecord, Sessions
 from cells.home.text import digest
@@ -219,9 +218,9 @@ class Session:
         except Disabled:
             pass
         except Exception as error:  # noqa: BLE001
-            from cells.home.faults import log_fault
+            from cells.home.faults import log_error
 
-            log_fault(self.home, self._client, explained(error))
+            log_error(self.home, self._client, error)
 
     @property
     def _briefing(self) -> "Briefing":

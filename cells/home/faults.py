@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from cells.home.documents import Document, Members, revive
-from cells.home.errors import Refusal
+from cells.home.errors import Refusal, explained
 from cells.home.location import Home
 from cells.home.masking import excerpt
 
@@ -33,6 +33,10 @@ def log_fault(home: Home, source: str, message: str) -> None:
 
     with suppress(Refusal):
         fault_log(home).edit(add)
+
+
+def log_error(home: Home, source: str, error: BaseException) -> None:
+    log_fault(home, source, explained(error))
 
 
 def recent_faults(home: Home) -> list[Fault]:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from cells.agent.clients import CLIENTS
-from cells.agent.connect import Connection, FileChange
+from cells.agent import CLIENTS, Connection, FileChange
 from cells.home import Home, abbreviate, mask
 from console.cli.options import pass_home
 from console.cli.output import say

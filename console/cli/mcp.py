@@ -21,10 +21,10 @@ from console.cli.output import warn
 def mcp(home: Home, http: bool, host: str, port: int, allow_host: tuple[str, ...], hooked: bool) -> None:
     """Serve the cells' tools to an MCP client."""
     if not http:
-        from cells.agent.mcp_server import CelldeckServer
+        from cells.agent import CelldeckServer
 
         return asyncio.run(CelldeckServer(home, hooked=hooked).serve_stdio())
-    from cells.agent.mcp_http import http_app, listen, serve_http, token_file
+    from cells.agent import http_app, listen, serve_http, token_file
 
     name = f"[{host}]" if ":" in host else host
     with listen(host, port) as listener:

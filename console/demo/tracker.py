@@ -6,7 +6,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from cells.agent.mcp_http import listen, serve_http
+from cells.agent import listen, serve_http
 
 TITLES = (
     "Export times out on large accounts",

@@ -1,7 +1,6 @@
 """Whether each connected client is up to date, and still runs our hooks."""
 
-from cells.agent.clients import CLIENTS
-from cells.agent.connect import check_connections
+from cells.agent import CLIENTS, check_connections
 from cells.home import Home, Sessions, duration, find_project
 from console.views.doctor.findings import Finding, Findings
 
