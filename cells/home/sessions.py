@@ -29,9 +29,6 @@ class SessionRecord:
     branch: str = ""
     title: str = ""
     folder: str = ""
-    pane: str = ""
-    tmux_socket: str = ""
-    resume: str = ""
     state: str = ""
     last_seen: int = 0
 

@@ -13,6 +13,7 @@ from console.views.panes import PANES
 
 # Each is `console.cli.MODULE.NAME`, imported only when it runs, so no verb pays for another.
 COMMANDS = {
+    "board": "board",
     **{cell.command: cell.command for cell in CELLS},
     "status": "status",
     "sessions": "sessions",

@@ -1,4 +1,4 @@
-"""Composes the panes and routes file changes to them."""
+"""Composes the panes, and tells each when what it shows may have changed."""
 
 import gc
 import threading
@@ -10,12 +10,14 @@ from typing import Any
 from textual.screen import Screen
 
 from cells.home import RECHECK_SECONDS, Home, Refusal, changes, fault_log
+from cells.questions import Questions
 from console.tui.deck.header import Header
 from console.tui.deck.screen import Deck
 from console.tui.panes.kinds import pane_class
 from console.tui.panes.pane import Pane
 from console.tui.shell import Shell
 from console.tui.work import in_worker
+from console.views.following import AgentFollower
 from console.views.panes import PANES
 from console.views.workspace import Workspace
 
@@ -26,11 +28,17 @@ class Celldeck(Shell):
     def __init__(self, home: Home, only: str | None = None, banner: str = ""):
         super().__init__(Workspace(home))
         panes = [
-            pane_class(name)(self.workspace, f"f{n}")
-            for n, name in enumerate(PANES, 1)
+            pane_class(name)(self.workspace, f"f{number}")
+            for number, name in enumerate(PANES, 1)
             if only in (None, name)
         ]
         self.deck = Deck(self.workspace, Header(home, banner), panes)
+        self._follower = AgentFollower(
+            self.workspace,
+            lambda: self.deck.call_later(self._route_agents),
+            can_answer=only in (None, "questions") and not home.read_only,
+        )
+        self._ledger = Questions(home).path
         self._stop = threading.Event()
         self._sources: dict[Pane[Any], Collection[Path]] = {}
 
@@ -40,17 +48,24 @@ class Celldeck(Shell):
     def on_ready(self) -> None:
         self.call_after_refresh(self._go_live)
 
-    def _go_live(self) -> None:
-        gc.set_threshold(10_000)  # the command raised it for the start; all day, garbage should not pile up
-        in_worker(self, self.workspace.drafts.load, lambda _: self.run_worker(self.deck.reopen_drafts()))
-        threading.Thread(target=self._watch, name="watcher").start()
-        threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
-
     def on_unmount(self) -> None:
         self.stop_watching()
 
     def stop_watching(self) -> None:
         self._stop.set()
+        self._follower.stop()
+
+    def _go_live(self) -> None:
+        gc.set_threshold(10_000)  # the command raised it for the start; all day, garbage should not pile up
+        in_worker(self, self.workspace.drafts.load, self._reopen_drafts)
+        threading.Thread(target=self._watch, name="watcher").start()
+        threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()
+        if any(pane.view.FOLLOWS_AGENTS for pane in self.deck.panes):
+            threading.Thread(target=self._follower.run, name="agents", daemon=True).start()
+
+    def _reopen_drafts(self, _: None) -> None:
+        if self.workspace.drafts.known:
+            self.run_worker(self.deck.reopen_drafts())
 
     def _watch(self) -> None:
         while not self._stop.is_set():
@@ -69,11 +84,6 @@ class Celldeck(Shell):
                 self.deck.call_later(self._route_nodecode)
             self._stop.wait(NODECODE_SECONDS)
 
-    def _route_nodecode(self) -> None:
-        self.deck.header.show_nodecode(self.workspace.nodecode.status)
-        for pane in self.deck.panes:
-            pane.reload()
-
     def _all_sources(self) -> set[Path]:
         for pane in self.deck.panes:
             with suppress(Refusal):  # a wrong setting, which the pane shows
@@ -82,10 +92,26 @@ class Celldeck(Shell):
         return {self.home.config, fault_log(self.home).path, *of_panes}
 
     def _route(self, changed: set[Path]) -> None:
-        settings_changed = self.home.config in changed
-        for pane in self.deck.panes:
-            pane.reload(None if settings_changed else changed.intersection(self._sources.get(pane, ())))
-        if settings_changed:
+        if self.home.config in changed:
+            self._reload_all()
             self.reload_settings()
+        else:
+            for pane in self.deck.panes:
+                pane.reload(changed.intersection(self._sources.get(pane, ())))
+        if self._ledger in changed:
+            self._follower.ledger_changed()
         if fault_log(self.home).path in changed:
             self.deck.header.reload_faults()
+
+    def _route_agents(self) -> None:
+        for pane in self.deck.panes:
+            if pane.view.FOLLOWS_AGENTS:
+                pane.reload([self.home.private("agents")])
+
+    def _route_nodecode(self) -> None:
+        self.deck.header.show_nodecode(self.workspace.nodecode.status)
+        self._reload_all()
+
+    def _reload_all(self) -> None:
+        for pane in self.deck.panes:
+            pane.reload()

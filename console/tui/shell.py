@@ -135,7 +135,7 @@ class Shell(DiscreetApp):
         await self.action_quit()
 
     def on_pane_changed(self) -> None:
-        title = dotted(*(pane.badge for pane in self.deck.panes), "celldeck")
+        title = dotted(*(pane.view.shown_alarm() for pane in self.deck.panes), "celldeck")
         if title != self._window_title:
             self._window_title = title
             self._tell_terminal(terminal.title_sequence(title))

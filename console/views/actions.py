@@ -41,7 +41,10 @@ class Action:
 
     def first_key(self, keymap: Mapping[str, str]) -> str:
         """The key to name in a hint, with the operator's own choice first."""
-        return keymap.get(self.id, self.keys).partition(",")[0].strip()
+        key = keymap.get(self.id, self.keys).partition(",")[0].strip()
+        if len(key) > 1:
+            return key.title()
+        return key
 
 
 _BY_CLASS: dict[type, dict[str, Action]] = {}

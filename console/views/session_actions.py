@@ -5,7 +5,7 @@ from typing import Any
 from cells.home import SessionRecord, one_line
 from cells.questions import Item, Questions
 from console.views.face import Draft, Editing, Field
-from console.views.terminal import visit
+from console.views.terminal import own_tmux_socket
 from console.views.view import View
 
 TEXT_FIELD = Field("text", multiline=True, placeholder="Enter sends; Ctrl+J starts a new line")
@@ -26,20 +26,26 @@ def write_note(view: View[Any, Any], session: SessionRecord, corrects: Item | No
             lambda note: view.face.flash(f"Note #{note.id} waits for {session.name}"),
         )
 
-    view.face.edit(Draft(heading, [TEXT_FIELD], send, enter_submits=True))
+    view.face.edit(Draft(heading, [TEXT_FIELD], send, enter_submits=True, subject=f"{session.id} {subject}"))
 
 
 def lacks_terminal(view: View[Any, Any], session: SessionRecord) -> str | None:
     """Why `go_to_terminal` is off."""
-    if session.pane or session.resume:
+    if session.client:
         return None
     return f"No terminal is on record for {session.name}."
 
 
 def go_to_terminal(view: View[Any, Any], session: SessionRecord) -> None:
-    def copy(resume: str | None) -> None:
-        if resume:
-            view.face.copy(resume)
-            view.face.flash(f"Copied: {resume}")
+    """The pane and the command come from the private folder: any agent could have written the home's record."""
 
-    view.face.perform(lambda: visit(session), copy)
+    def visit() -> str | None:
+        with view.workspace.agents() as agents:
+            return agents.visit(session.id, own_tmux_socket())
+
+    def copy(command: str | None) -> None:
+        if command:
+            view.face.copy(command)
+            view.face.flash(f"Copied: {command}")
+
+    view.face.perform(visit, copy)

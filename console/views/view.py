@@ -31,6 +31,7 @@ class View(Generic[S, K]):
     EMPTY: ClassVar[Sequence[Line]] = ()  # what will appear here, and how
     PARTS: ClassVar[Sequence[Part]] = ("rows", "detail")  # top to bottom
     FIT_ROWS: ClassVar[bool] = False  # the list takes only the lines that its rows need
+    FOLLOWS_AGENTS: ClassVar[bool] = False  # it loads again whenever a live agent's state changes
 
     def __init__(self, workspace: Workspace, face: Face):
         self.workspace = workspace
@@ -75,8 +76,12 @@ class View(Generic[S, K]):
         return ()
 
     def badge(self) -> str:
-        """For the header, the tab and the window's title: "2 waiting"."""
+        """For the header: "2 waiting"."""
         return ""
+
+    def alarm(self) -> str:
+        """The part of the badge that needs the operator, for the window's title and a narrow tab."""
+        return self.badge()
 
     def title_suffix(self) -> str:
         return ""
@@ -201,6 +206,11 @@ class View(Generic[S, K]):
         if self.rows.selected is None:
             return ""
         return self.identify(self.rows.selected)
+
+    def shown_alarm(self) -> str:
+        if self.problem or self.snapshot is None:
+            return self.shown_badge()
+        return self.alarm()
 
     def shown_detail(self) -> Sequence[Line]:
         if self.snapshot is None:

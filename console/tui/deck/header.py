@@ -73,7 +73,7 @@ def tabs(panes: Sequence[Pane[Any]], active: Pane[Any], width: int) -> Line:
         if pane is active:
             title_tone = count_tone = "lit"
         spans.append(Span(f" {pane.hotkey} {pane.view.TITLE} ", title_tone, target=name))
-        if pane.badge:
+        if pane.view.shown_alarm():
             spans.append(Span(f"{_tab_count(pane, width)} ", count_tone, target=name))
     return spans
 
@@ -82,8 +82,8 @@ def _tab_count(pane: Pane[Any], width: int) -> str:
     if pane.view.problem:
         return "!"
     if width >= ROOMY:
-        return pane.badge
-    counts = [int(word) for word in pane.badge.split() if word.isdigit()]
+        return pane.view.shown_alarm()
+    counts = [int(word) for word in pane.view.shown_alarm().split() if word.isdigit()]
     return str(sum(counts) or "!")
 
 

@@ -18,7 +18,7 @@ class Body:
     def __init__(self, view: View[Any, Any]):
         self.notice = TextView(classes="notice")
         self.rows = RowList(view.rows, view.row)
-        self.detail = TextView(classes="detail")
+        self.detail = TextView(classes="detail", more=self._more_below)
         self.choices = TextView(classes="choices")
         self._heading = TextView(classes="heading")
         self._summary = Bar()
@@ -54,6 +54,11 @@ class Body:
             self._draw_choices(size)
         if "detail" in view.PARTS:
             self._draw_detail()
+
+    def _more_below(self, lines: str) -> str:
+        """Nobody must take the part of a command that is in sight for the whole."""
+        key = self._view.workspace.keymap.get("pane.detail_down", "J").partition(",")[0]
+        return f"↓ {lines} below · {key} scrolls"
 
     def _draw_problem(self) -> None:
         view = self._view

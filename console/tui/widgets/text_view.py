@@ -1,7 +1,7 @@
 """Wrapped, scrolling text of any length."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.segment import Segment
 from textual.geometry import Size
@@ -19,10 +19,16 @@ FAR = 12_000
 
 
 class TextView(LinesView):
-    """Shows paragraphs. Each is a string or spans, and may hold newlines."""
+    """Shows paragraphs. Each is a string or spans, and may hold newlines.
 
-    def __init__(self, *paragraphs: str | Line, id: str | None = None, classes: str | None = None):
-        super().__init__(id=id, classes=classes)
+    With `more`, the last line in sight says so whenever the text goes on below. It gets "3 more lines".
+    """
+
+    def __init__(
+        self, *paragraphs: str | Line, classes: str | None = None, more: Callable[[str], str] | None = None
+    ):
+        super().__init__(classes=classes)
+        self._more = more
         self.paragraphs: Sequence[Line] = [_spans(paragraph) for paragraph in paragraphs]
         self._wrapped: list[Line] = []
         self._rest: Iterator[Line] = iter(())
@@ -58,12 +64,23 @@ class TextView(LinesView):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self._wrap_to_sight(self._width)
+        self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        spans = self._wrapped[y] if y < len(self._wrapped) else ()
+        spans = self._line(y)
         segments: list[Segment] = [self.segment(span.text, span) for span in spans]
         return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+
+    def _line(self, y: int) -> Line:
+        index = y + self.scroll_offset.y
+        left = len(self._wrapped) - index
+        if left <= 0:
+            return ()
+        if self._more and left > 1 and y == self.size.height - 1:
+            if left >= LOOK_AHEAD:
+                return [Span(self._more("over 100 more lines"), "warn")]
+            return [Span(self._more(f"{left} more lines"), "warn")]
+        return self._wrapped[index]
 
     def _wrap_to_sight(self, width: int) -> None:
         if width != self._width:
@@ -75,7 +92,9 @@ class TextView(LinesView):
 
 
 def _spans(paragraph: str | Line) -> Line:
-    return [Span(paragraph)] if isinstance(paragraph, str) else list(paragraph)
+    if isinstance(paragraph, str):
+        return [Span(paragraph)]
+    return paragraph
 
 
 def _wrap(paragraphs: Sequence[Line], width: int) -> Iterator[Line]:

@@ -1,232 +1,272 @@
-"""The board: what waits, oldest first, then the rest."""
+"""The board: everything that waits for the operator, most urgent first, and then what has been answered."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
-from cells.home import ENDED, Refusal, SessionIndex, SessionRecord
-from cells.questions import AlreadyRead, BadItem, Board, Identity, Item, Questions
-from cells.questions.items import ANSWERED, CANCELLED, PENDING
-from console.views.actions import Action, action, digits
+from cells.home import FAILED, FINISHED, Disabled
+from cells.questions import ANSWERED, BadItem
+from cells.requests import PERMISSION, PLAN, QUESTION
+from console.views.actions import Action, Hint, action, actions_of, digits
 from console.views.face import Face
-from console.views.lines import Line, Span
-from console.views.questions import dialogs, drawing
+from console.views.lines import Line, Span, dotted
+from console.views.questions.acting import Acting
+from console.views.questions.card import Card, Columns, Offer
+from console.views.questions.item_card import BadCard, ItemCard
+from console.views.questions.question_card import QuestionCard
+from console.views.questions.request_cards import PermissionCard, PlanCard
+from console.views.questions.snapshot import Key, Snapshot, with_ledger, with_sessions, with_waits
+from console.views.questions.steering import Steering
+from console.views.questions.turn_cards import FailedCard, FinishedCard
+from console.views.questions.wait_card import WaitCard
 from console.views.session_actions import go_to_terminal, lacks_terminal, write_note
 from console.views.view import View
 from console.views.workspace import Workspace
 
-NOTHING_SELECTED = "No question is selected."
+CARDS: dict[str, type[WaitCard]] = {
+    PERMISSION: PermissionCard,
+    QUESTION: QuestionCard,
+    PLAN: PlanCard,
+    FAILED: FailedCard,
+    FINISHED: FinishedCard,
+}
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    board: Board
-    sessions: SessionIndex
-
-
-class QuestionsView(View[Snapshot, Identity | BadItem]):
+class QuestionsView(View[Snapshot, Key]):
     NAME = "questions"
     TITLE = "Questions"
     ABOUT = (
-        "What waits, oldest first, then the rest. The first answer wins. When the selection moves by itself, "
-        "the answer keys are off for a moment, so a held key cannot answer the next question. "
-        "The filter takes a project's name too."
+        "Everything that waits for you, most urgent first: ! a permission or a plan, ? a client's question, "
+        "✗ a failed turn, #7 a deferred question, ✓ a finished turn. The agent's own dialog works too, and the "
+        "first answer wins. When the selection moves by itself, the answer keys are off for a moment, so a "
+        "held key cannot answer the next row."
     )
-    EMPTY = drawing.EMPTY
-    PARTS = ("rows", "detail", "choices")
+    EMPTY = (
+        [Span("No questions yet.", "strong")],
+        [Span("When an agent needs a permission or an answer, or ends its turn, it appears here.\n", "dim")],
+        [Span("Connect an agent  ", "dim"), Span("celldeck connect claude", "accent")],
+        [Span("Or watch a demo   ", "dim"), Span("celldeck demo", "accent")],
+    )
+    PARTS = ("heading", "rows", "detail", "choices")
+    FOLLOWS_AGENTS = True
 
     def __init__(self, workspace: Workspace, face: Face):
         super().__init__(workspace, face)
-        self.questions = Questions(self.home)
-        self._items: dict[Identity | BadItem | None, Item] = {}
-        self._id_width = 0
-        self._awaited: Identity | None = None  # the selected item, if it waited when last shown
-        self._just_ended: Identity | None = None  # what `u` means until the selection is moved by hand
-        self._acting = False
+        self._acting = Acting(self)
+        self._steering = Steering(self.rows, self.guard)
+        self._columns = Columns(0, 0, 0)
 
     def sources(self) -> Collection[Path]:
-        return self.questions.path, self.workspace.sessions_path
+        with self.workspace.agents() as agents:
+            return *agents.sources, self._acting.questions.path, self.workspace.sessions_path
 
     def load(self) -> Snapshot:
-        return Snapshot(self.questions.board(), self.workspace.sessions())
+        snapshot = with_waits(self.snapshot or Snapshot(), self.workspace)
+        ledger_paths = {None, self._acting.questions.path}
+        if self.changed & ledger_paths or self.problem:
+            snapshot = with_ledger(snapshot, self._acting.questions)
+        if self.changed & {*ledger_paths, self.workspace.sessions_path} or self.problem:
+            snapshot = with_sessions(snapshot, self.workspace)
+        return snapshot
 
     def show(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
-        board, known, awaited = snapshot.board, self._items, self._awaited
-        if previous is None or board is not previous.board:
-            self._items = {item.identity: item for item in board.items}
-            self._id_width = len(f"#{max((item.id for item in board.items), default=0)}")
-        waiting = [item.identity for item in board.waiting if self._passes(item)]
-        finished = [item.identity for item in board.finished if self._passes(item)]
-        arrived = [item for item in board.waiting if previous and item.identity not in known]
-        # The selection leaves a question that no longer waits, and comes to the first one on an idle board.
-        select = None
-        if waiting and not self.face.is_editing:
-            if awaited is not None and awaited not in waiting:
-                select = waiting[min(self.rows.index, len(waiting) - 1)]
-            elif arrived and previous and not previous.board.waiting:
-                select = waiting[0]
-        self.rows.show([*waiting, *board.bad, *finished], select)
-        if previous is None:
-            self.guard.resume()
-        elif self.rows.selected in waiting and self.rows.selected != awaited:
-            self.guard.pause()
-        self._note_selection()
-        for item in arrived:
-            self.face.announce(partial(self.questions.announce, item, self._asker(item)))
+        board = snapshot.board
+        waiting = self._filtered(snapshot.waiting)
+        rest = [*board.bad, *self._filtered([item.identity for item in board.finished])]
+        self._columns = Columns(snapshot.mark_width(), snapshot.place_width(), 0)
+        self._steering.show(waiting, rest, snapshot, previous, is_editing=self.face.is_editing)
+        if previous:
+            unchanged = {name for name, wait in snapshot.waits.items() if previous.waits.get(name) == wait}
+            self._acting.forget_all_but(unchanged)
+            self._announce_new(snapshot, previous)
 
-    def row(self, key: Identity | BadItem, width: int) -> Line:
-        if isinstance(key, BadItem):
-            return drawing.bad_row(key)
-        item = self._items[key]
-        return drawing.item_row(item, self._asker(item), self.home.clock(), width, self._id_width)
+    def heading(self) -> Sequence[Line]:
+        problem = self.loaded.ledger_problem
+        if problem is None:
+            return ()
+        if isinstance(problem, Disabled):
+            return [[Span(str(problem), "dim")]]
+        return [[Span(f"✗ {self.shorten(str(problem))}", "bad")]]
 
-    def detail(self, key: Identity | BadItem) -> Sequence[Line]:
-        if isinstance(key, BadItem):
-            return [[Span(str(key), "bad")]]
-        item = self._items[key]
-        follow_ups = self.loaded.board.follow_ups(item) if item.state == ANSWERED else []
-        return drawing.item_detail(item, self._asker(item), follow_ups, self.home.clock())
+    def row(self, key: Key, width: int) -> Line:
+        place = min(self._columns.place, width // 4)
+        return self._card(key).row(Columns(self._columns.mark, place, width))
+
+    def detail(self, key: Key) -> Sequence[Line]:
+        return self._card(key).detail(self._draw_offer)
 
     def choices(self, width: int, most_lines: int) -> Sequence[Line]:
-        if self.selected is None:
+        if self.rows.selected is None:
             return ()
-        return drawing.item_choices(
-            self.selected, self.workspace.keymap, width, most_lines, self.guard.paused
-        )
+        return self.card.choices(self._draw_offer, width, most_lines)
 
     def badge(self) -> str:
-        waiting = self.loaded.board.waiting
-        return f"{len(waiting)} waiting" if waiting else ""
+        finished = self.loaded.counts()["finished"]
+        return dotted(self.alarm(), f"{finished} finished" if finished else "")
+
+    def alarm(self) -> str:
+        words = [
+            f"{count} {name}" for name, count in self.loaded.counts().items() if count and name != "finished"
+        ]
+        if self.loaded.ledger_problem and not isinstance(self.loaded.ledger_problem, Disabled):
+            words.append("questions failing")
+        return dotted(*words)
 
     def has_content(self) -> bool:
         return True
 
     def tick(self) -> None:
-        if any(item.expires_at <= self.home.clock() for item in self.loaded.board.waiting):
+        snapshot = self.loaded
+        has_expired = any(item.expires_at <= self.home.clock() for item in snapshot.board.waiting)
+        if has_expired and not snapshot.ledger_problem:
             self.face.reload()
 
     def moved(self, by_hand: bool) -> None:
         if by_hand:
-            self._just_ended = None
-            self.guard.resume()
-            self._note_selection()
-        else:
-            self.guard.pause()
+            self._acting.just_ended = None
+            self._steering.moved_by_hand()
 
     def is_paused(self, action: Action) -> bool:
-        return action.guarded and (self.guard.paused or self._acting)
+        return action.guarded and (self.guard.paused or self._acting.is_busy)
+
+    def hint(self, action: Action) -> Hint | None:
+        offers = self._offers()
+        verb = action.id.removeprefix("questions.")
+        if verb not in offers:
+            return super().hint(action)
+        if not offers[verb].label:
+            return None
+        stands_for_all_digits = "option_2" in offers and not offers["option_2"].label
+        return Hint(offers[verb].label, action.shown_key if stands_for_all_digits else None)
+
+    def copy_text(self) -> str:
+        if self.rows.selected is None:
+            return ""
+        return self.card.copy_text() or super().copy_text()
+
+    def has_next_wait(self, is_active: bool) -> bool:
+        return self._steering.next_wait(is_active) is not None
+
+    def select_next_wait(self, is_active: bool) -> None:
+        key = self._steering.next_wait(is_active)
+        if key is not None:
+            self.rows.select(key)
+
+    def select_session(self, session: str) -> bool:
+        for key in self._steering.waiting:
+            if self._card(key).session.id == session:
+                self.rows.select(key)
+                return True
+        return False
 
     @property
-    def selected(self) -> Item | None:
-        return self._items.get(self.rows.selected)
+    def card(self) -> Card:
+        assert self.rows.selected is not None
+        return self._card(self.rows.selected)
 
-    @property
-    def item(self) -> Item:
-        assert self.selected
-        return self.selected
+    # What a key does depends on the row, so each action finds its verb among the selected card's offers.
 
-    def _not_waiting(self) -> str | None:
-        if self.selected is None:
-            return NOTHING_SELECTED
-        if self.item.state != PENDING:
-            return f"#{self.item.id} is already {self.item.state}."
+    def _why_not(self, verb: str) -> str | None:
+        if self.rows.selected is None:
+            return "No question is selected."
+        if verb not in self._offers():
+            return self.card.why_not(verb)
         return None
 
     def _lacks_option(self, number: int) -> str | None:
-        if self._not_waiting() or number <= len(self.item.options):
-            return self._not_waiting()
-        return f"#{self.item.id} has no option {number}."
-
-    def _takes_no_text(self) -> str | None:
-        if self._not_waiting() or self.item.allow_text:
-            return self._not_waiting()
-        return f"#{self.item.id} takes only its options."
-
-    def _lacks_answer(self) -> str | None:
-        if self.selected is None:
-            return NOTHING_SELECTED
-        if self.item.state != ANSWERED:
-            return f"#{self.item.id} has no answer."
-        return None
-
-    def _nothing_to_take_back(self) -> str | None:
-        if self.selected and (self._just_ended or self.item.state == CANCELLED):
-            return None
-        return self._lacks_answer()
+        return self._why_not(f"option_{number}")
 
     def _lacks_session(self) -> str | None:
-        if self.selected is None:
-            return NOTHING_SELECTED
-        if not self.item.session:
-            return f"#{self.item.id} names no session."
+        if self.rows.selected is None or not self.card.session.id:
+            return "No session is named here."
         return None
 
     def _lacks_terminal(self) -> str | None:
-        if self.selected is None:
-            return NOTHING_SELECTED
-        return lacks_terminal(self, self._asker(self.item))
+        return self._lacks_session() or lacks_terminal(self, self.card.session)
 
     @digits(
-        "questions.option", "Answer", "Answer with that option", off=_lacks_option, writes=True, guarded=True
-    )
-    def option(self, number: int) -> None:
-        self._answer(self.item, self.item.options[number - 1])
-
-    @action(
-        "questions.choose",
-        "enter",
-        "Options",
-        "Choose from all the options",
-        off=_not_waiting,
-        footer=False,
+        "questions.option",
+        "Answer",
+        "Answer with that option; 1 allows, 2 allows always, 3 denies",
+        off=_lacks_option,
         writes=True,
         guarded=True,
-        opens_text=True,
     )
-    def choose(self) -> None:
-        if self.item.options:
-            self.face.choose(dialogs.option_menu(self.item, partial(self._answer, self.item)))
-        else:
-            self.write()
+    def option(self, number: int) -> None:
+        self.do(f"option_{number}")
 
     @action(
         "questions.write",
         "a",
         "Write",
-        "Write an answer",
-        off=_takes_no_text,
+        "Write an answer, a reply, feedback, or why you deny",
+        arguments=("write",),
+        off=_why_not,
         writes=True,
         guarded=True,
         opens_text=True,
     )
-    def write(self) -> None:
-        self.face.edit(dialogs.answer_draft(self.questions, self.item, self._ended, self._sent))
-
+    @action(
+        "questions.choose",
+        "enter",
+        "Options",
+        "Choose from all the options, or read all of it",
+        arguments=("choose",),
+        off=_why_not,
+        writes=True,
+        guarded=True,
+        opens_text=True,
+    )
+    @action(
+        "questions.cancel",
+        "x",
+        "Cancel",
+        "Cancel a question, or dismiss a finished turn",
+        arguments=("cancel",),
+        off=_why_not,
+        writes=True,
+        guarded=True,
+    )
     @action(
         "questions.take_back",
         "u",
         "Take back",
         "Take an answer back, or correct one that was read",
-        off=_nothing_to_take_back,
+        arguments=("take_back",),
+        off=_why_not,
         writes=True,
     )
-    def take_back(self) -> None:
-        item = self._items.get(self._just_ended, self.item)
+    @action(
+        "questions.confirm",
+        "c",
+        "Confirm",
+        "Confirm an answer that no process of yours wrote",
+        arguments=("confirm",),
+        off=_why_not,
+        writes=True,
+        guarded=True,
+    )
+    @action(
+        "questions.forward",
+        "f",
+        "Forward",
+        "Send the answer to another session too",
+        arguments=("forward",),
+        off=_why_not,
+        writes=True,
+    )
+    def do(self, verb: str) -> None:
+        self._offers()[verb].run()
 
-        def taken_back(_: Item) -> None:
-            self.rows.select(item.identity)
-            self._awaited = item.identity  # the operator chose it, so its keys need no pause
-            self.face.flash(f"#{item.id} taken back")
-
-        def too_late(refusal: Refusal) -> None:
-            if isinstance(refusal, AlreadyRead) and item.session:
-                self.face.flash(str(refusal))
-                write_note(self, self._asker(item), self._items.get(item.identity, item))
-            else:
-                self.face.complain(refusal)
-
-        self.face.perform(lambda: self.questions.take_back(item.identity), taken_back, too_late)
+    @action(
+        "questions.visit",
+        "w",
+        "Terminal",
+        "Go to the agent's tmux pane, or copy its resume command",
+        off=_lacks_terminal,
+    )
+    def visit(self) -> None:
+        go_to_terminal(self, self.card.session)
 
     @action(
         "questions.note",
@@ -238,84 +278,55 @@ class QuestionsView(View[Snapshot, Identity | BadItem]):
         opens_text=True,
     )
     def note(self) -> None:
-        write_note(self, self._asker(self.item), self.item if self.item.state == ANSWERED else None)
-
-    @action(
-        "questions.cancel", "x", "Cancel", "Cancel the question", off=_not_waiting, writes=True, guarded=True
-    )
-    def cancel(self) -> None:
-        self._act(partial(self.questions.cancel, self.item.identity))
-
-    @action(
-        "questions.forward",
-        "f",
-        "Forward",
-        "Send the answer to another session too",
-        off=_lacks_answer,
-        writes=True,
-    )
-    def forward(self) -> None:
-        item, sessions = self.item, self.loaded.sessions
-        ids = {*sessions, *(other.session for other in self._items.values())} - {"", item.session}
-        others = [sessions[session] for session in sorted(ids) if sessions[session].state != ENDED]
-
-        def send(session: SessionRecord) -> None:
-            self.face.perform(lambda: self.questions.forward(item.identity, session.id), self._sent)
-
-        if others:
-            self.face.choose(dialogs.session_menu(item, others, self.home.clock(), send))
+        card = self.card
+        if isinstance(card, ItemCard) and card.item.state == ANSWERED:
+            write_note(self, card.session, corrects=card.item)
         else:
-            self.face.flash("No other session is known.")
+            write_note(self, card.session)
 
-    @action(
-        "questions.visit",
-        "w",
-        "Terminal",
-        "Go to the agent's tmux pane, or copy its resume command",
-        off=_lacks_terminal,
-    )
-    def visit(self) -> None:
-        go_to_terminal(self, self._asker(self.item))
+    def _card(self, key: Key) -> Card:
+        snapshot = self.loaded
+        if isinstance(key, BadItem):
+            return BadCard(key)
+        if isinstance(key, str):
+            wait = snapshot.waits[key]
+            return CARDS[wait.kind](self._acting, wait, snapshot.bodies[key])
+        return ItemCard(self._acting, snapshot.items[key], snapshot.board, snapshot.sessions)
 
-    def _answer(self, item: Item, words: str) -> None:
-        self._act(lambda: self.questions.answer(item.identity, words, "text"))
+    def _offers(self) -> dict[str, Offer]:
+        if self.rows.selected is None:
+            return {}
+        offers = self.card.offers()
+        ended = self._acting.just_ended
+        if ended in self.loaded.items:
+            card = ItemCard(self._acting, self.loaded.items[ended], self.loaded.board, self.loaded.sessions)
+            offers.setdefault("take_back", Offer(card.take_back, "Take back"))
+        return offers
 
-    def _act(self, verb: Callable[[], Item]) -> None:
-        def succeeded(item: Item) -> None:
-            self._acting = False
-            self.guard.pause()
-            self._ended(item)
+    def _draw_offer(self, verb: str, words: str) -> list[Span]:
+        declared = actions_of(QuestionsView)[f"questions.{verb}"]
+        key = self.key_of(declared.id)
+        if declared.guarded and self.guard.paused:
+            return [
+                Span(f"{'·' * len(key)} ", "off", target=declared.id),
+                Span(words, "off", target=declared.id),
+            ]
+        return [Span(f"{key} ", "key", target=declared.id), Span(words, target=declared.id)]
 
-        def refused(refusal: Refusal) -> None:
-            self._acting = False
-            self.guard.pause()
-            self.face.complain(refusal)
-
-        self._acting = True
-        self.face.perform(verb, succeeded, refused)
-
-    def _ended(self, item: Item) -> None:
-        self._just_ended = item.identity
-        self.face.flash(f"#{item.id} {item.state}{item.answer and ': '}{item.answer[:40]} · u takes it back")
-
-    def _sent(self, note: Item) -> None:
-        self.face.flash(f"Note #{note.id} waits for {self._asker(note).name}")
-
-    def _asker(self, item: Item) -> SessionRecord:
-        return self.loaded.sessions[item.session]
-
-    def _passes(self, item: Item) -> bool:
+    def _filtered(self, keys: list[Key]) -> list[Key]:
         if not self.filter:
-            return True
-        asker = self._asker(item)
-        return self.matches(
-            f"#{item.id} {asker.label} {item.session} {item.state} {item.question} {item.answer}"
-        )
+            return keys
+        return [key for key in keys if self.matches(self.loaded.words_of(key))]
 
-    def _note_selection(self) -> None:
-        self._awaited = None
-        if self.selected and self.item.state == PENDING:
-            self._awaited = self.item.identity
+    def _announce_new(self, snapshot: Snapshot, previous: Snapshot) -> None:
+        for wait in snapshot.waits.values():
+            if wait.id not in previous.waits and wait.kind != FINISHED:
+                self.face.announce(partial(str, f"{wait.place} needs you: {wait.text}"))
+        for item in snapshot.board.waiting:
+            if item.identity not in previous.items and not previous.ledger_problem:
+                self.face.announce(
+                    partial(self._acting.questions.announce, item, snapshot.sessions[item.session])
+                )
 
 
 VIEW = QuestionsView

@@ -1,0 +1,62 @@
+"""Follows the agents. Esc, a kill and an answer in a client's own dialog change no file that we could watch."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+from cells.home import Refusal, explained, log_fault
+from cells.requests import console_open
+from console.views.workspace import Workspace
+
+LOOK_SECONDS = 0.5
+
+
+class AgentFollower:
+    def __init__(self, workspace: Workspace, changed: Callable[[], object], *, can_answer: bool):
+        self._workspace = workspace
+        self._changed = changed
+        self._can_answer = can_answer
+        self._seen: object = []
+        self._last_fault = ""
+        self._has_answers = True
+        self._is_stopped = False
+        self._look_now = threading.Event()
+
+    def run(self) -> None:
+        """Until `stop`, in a thread of its own."""
+        with ExitStack() as held:
+            if self._can_answer:
+                with suppress(Refusal):  # a client then shows its own dialog at once
+                    held.enter_context(console_open(self._workspace.home))
+            while not self._is_stopped:
+                self._look_now.clear()
+                try:
+                    self._look()
+                except Exception as error:  # noqa: BLE001
+                    self._log_once(explained(error))
+                self._look_now.wait(LOOK_SECONDS)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._look_now.set()
+
+    def ledger_changed(self) -> None:
+        """An answer may have come for an agent that is idle."""
+        self._has_answers = True
+        self._look_now.set()
+
+    def _look(self) -> None:
+        with self._workspace.agents() as agents:
+            live = agents.live()
+            has_changed = live != self._seen
+            self._seen = live
+            if has_changed:
+                self._changed()
+            if live and (has_changed or self._has_answers):
+                self._has_answers = False
+                agents.wake_waiting()
+
+    def _log_once(self, fault: str) -> None:
+        if fault != self._last_fault:
+            self._last_fault = fault
+            log_fault(self._workspace.home, "console", f"cannot follow the agents: {fault}")
