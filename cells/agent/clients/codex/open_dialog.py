@@ -39,7 +39,7 @@ class OpenDialog:
     def _answer(self, request: Request, decision: Decision) -> None:
         if decision.verb == DENY and decision.message and request.kind != QUESTION:
             # The words join the turn first, so that the model gets them together with the denial.
-            words = {"type": "text", "text": decision.message}
+            words = {"type": "text", "text": f"The operator denied this call, and says: {decision.message}"}
             self._daemon.call(
                 "turn/steer", threadId=self.thread, expectedTurnId=self._asked["turnId"], input=[words]
             )

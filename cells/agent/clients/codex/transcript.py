@@ -64,7 +64,8 @@ def _after(payload: Row, progress: Progress) -> Progress:
         return progress._replace(model=str(payload.get("model") or ""), tokens=tokens)
     if usage:
         tokens = _number(as_object(usage.get("last_token_usage")).get("total_tokens"))
-        return progress._replace(tokens=tokens, context_size=_number(usage.get("model_context_window")))
+        size = _number(usage.get("model_context_window")) or progress.context_size
+        return progress._replace(tokens=tokens, context_size=size)
     if payload.get("type") == "task_started":
         return progress._replace(context_size=_number(payload.get("model_context_window")))
     return progress

@@ -1,0 +1,108 @@
+"""What only Codex has: its daemon, its plan menu, its questions that do not block, and running with no daemon."""
+
+import pytest
+
+from cells.home.faults import recent_faults
+from tests.clients.marks import only
+from tests.clients.model import PATIENCE
+from tests.clients.steps import Call, Fail, Ours, Plan, Say, Shell, Subagent
+from tests.support import eventually
+
+pytestmark = [pytest.mark.clients, only("codex")]
+
+TOUCH = Shell("touch made", asks=True)
+
+
+def test_an_approved_plan_leaves_no_menu_behind(agent, rig):
+    agent.enter_plan_mode()
+    agent.prompt("Plan it", Plan("# Refunds\n1. Ship"), Say("Shipped."))
+    agent.shows("Implement this plan?")
+    rig.celldeck("board", "allow", rig.wait_for("plan")[0]["id"])
+    agent.shows("Shipped.")
+    assert "Implement this plan?" not in agent.screen()
+    assert "Plan mode" not in "".join(agent.screen().rstrip().splitlines()[-2:])
+
+
+def test_a_question_that_does_not_block_outlasts_its_turn(client, rig):
+    config = client.user / ".codex/config.toml"
+    config.write_text(config.read_text().replace('model = "m"', 'model = "gpt-6.2-sol"'))
+    client.ready_text = "· ~/shop"
+    client.connect()
+    questions = {"questions": [{"title": "Which day?", "options": ["Friday", "Monday"]}]}
+    asking = Call("request_user_input_async", questions, "message_user")
+    script = client.start().prompt("Ask me", asking, Say("Asked."))
+    client.shows("Asked.")
+    (wait,) = rig.wait_for("question")
+    rig.celldeck("board", "answer", wait["id"], "2")
+    script.hears('"answer": "Monday"')
+    rig.wait_for("finished")
+    assert rig.json("sessions", "show", wait["session"])["prompt"] == "Ask me"
+
+
+def test_a_tool_can_be_allowed_always(agent, rig):
+    news = Ours("fleet_news", {})
+    script = agent.prompt("Any news?", news, news)
+    rig.celldeck("board", "allow", rig.wait_for("permission")[0]["id"], "--always")
+    script.request(2)
+
+
+def test_the_words_of_a_denial_reach_a_subagent(agent, rig):
+    agent.prompt("Delegate", Subagent("Make the part", [TOUCH]))
+    rig.celldeck("board", "deny", rig.wait_for("permission")[0]["id"], "--message", "Not in there")
+    rig.model.subagents["Make the part"].hears("Not in there")
+
+
+def test_a_reply_leaves_a_half_typed_prompt_alone(agent, rig):
+    agent.prompt("Fix it", Say("Fixed."), Say("Opened."))
+    (wait,) = rig.wait_for("finished")
+    agent.type_in("half a thought")
+    rig.celldeck("board", "reply", wait["id"], "Open the PR")
+    agent.shows("Opened.")
+    assert "half a thought" in agent.screen()
+
+
+def test_another_server_takes_over_when_the_watching_one_dies(client, rig):
+    second = rig.agent("codex", "api")
+    client.connect()
+    client.start()
+    rig.wait_for_state("idle")
+    (watching,) = rig.our_processes()
+    second.start().prompt("Make a file", TOUCH)
+    (before,) = rig.wait_for("permission")
+    watching.kill()
+    (after,) = rig.until(rig.board, lambda waits: waits and waits[0]["id"] != before["id"])
+    rig.celldeck("board", "allow", after["id"])
+    eventually((second.project / "made").exists, PATIENCE)
+
+
+def test_a_resumed_session_is_found_in_its_new_pane(agent, rig):
+    agent.prompt("Fix it")
+    session = rig.wait_for("finished")[0]["session"]
+    agent.exit()
+    rig.wait_for_state("ended")
+    agent.start("resume", session)
+    rig.until(lambda: [row["pane"] for row in rig.json("sessions")], [agent.terminal.pane].__eq__)
+    assert not recent_faults(rig.home)
+
+
+def test_with_no_daemon_an_open_console_can_answer(client, rig):
+    client.connect()
+    rig.console()
+    client.start("--no-daemon").prompt("Make a file", TOUCH)
+    rig.celldeck("board", "allow", rig.wait_for("permission")[0]["id"])
+    eventually((client.project / "made").exists, PATIENCE)
+
+
+def test_with_no_daemon_the_state_stays_true(client, rig):
+    client.connect()
+    client.start("--no-daemon").prompt("Build it", Shell("sleep 100", asks=True))
+    rig.until(rig.board, lambda waits: waits and not waits[0]["answerable"])
+    client.allow()
+    session = rig.wait_for_state("working")["id"]
+    rig.celldeck("sessions", "stop", session)
+    rig.wait_for_state("idle")
+    client.prompt("Try it", Fail())
+    client.shows("out of order")
+    rig.wait_for_state("idle")
+    client.kill()
+    rig.wait_for_state("ended")
