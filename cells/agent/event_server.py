@@ -16,6 +16,7 @@ from cells.agent.clients import CLIENTS, client_named
 from cells.agent.context import Context, NeedsOwnProcess
 from cells.agent.events import LOCK_WAIT, log_hook_fault, serve_event
 from cells.agent.hook import read_options
+from cells.agent.lookout import Lookout
 from cells.agent.roster import Agents
 from cells.home import Home, Refusal
 from cells.home.disk import stamp
@@ -95,10 +96,12 @@ class EventServer:
                 log_hook_fault(self._home, "", error)
 
     def _attend(self, stopping: threading.Event) -> None:
+        lookout = Lookout(self._home)
         try:
             for name in CLIENTS:
                 if is_program(self._agent_pid, name):
-                    client_named(name).reach(self._home).attend(self._agent_pid, stopping)
+                    reach = client_named(name).reach(self._home)
+                    reach.attend(self._agent_pid, stopping, lambda session: lookout.look([session]))
         except Exception as error:  # noqa: BLE001
             log_hook_fault(self._home, "", error)
 

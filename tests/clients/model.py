@@ -11,7 +11,8 @@ from tests.clients.wires import wire_for
 from tests.support import eventually
 from tests.support.loopback import Reply
 
-PATIENCE = int(os.environ.get("CELLDECK_PATIENCE", 90))  # seconds: a client can be very slow on a busy machine
+# In seconds. A client can be very slow on a busy machine.
+PATIENCE = int(os.environ.get("CELLDECK_PATIENCE", 90))
 
 
 class Script:

@@ -49,8 +49,11 @@ class Reach:
         self.home = home
         self._read: dict[str, tuple[Stamp, Progress]] = {}
 
-    def attend(self, pid: int, stopping: "threading.Event") -> None:
-        """Follow a client that tells more than its hooks do. Runs in a thread of the MCP server that `pid` started."""
+    def attend(self, pid: int, stopping: "threading.Event", look_again: Callable[[str], object]) -> None:
+        """Follow a client that tells more than its hooks do. Runs in a thread of the MCP server that `pid` started.
+
+        `look_again` has a session's record checked against `look` at once.
+        """
 
     def look(self, agent: AgentRecord, requests: list[Request]) -> Sight:
         """Never give a state that may be older than `agent.since`: the record is corrected by it."""

@@ -6,8 +6,8 @@ from cells.agent.activity import Activity
 from cells.agent.clients.codex import CLIENT, dialogs
 from cells.agent.clients.codex.daemon import Daemon
 from cells.agent.clients.transcripts import Row
-from cells.agent.events import log_hook_fault
 from cells.agent.holding import hold_request
+from cells.home.faults import log_error
 from cells.requests import DENY, QUESTION, Decision, Request
 
 
@@ -34,7 +34,7 @@ class OpenDialog:
                 seconds=None,
             )
         except Exception as error:  # noqa: BLE001
-            log_hook_fault(activity.home, CLIENT.name, error)
+            log_error(activity.home, CLIENT.name, error)
 
     def _answer(self, request: Request, decision: Decision) -> None:
         if decision.verb == DENY and decision.message and request.kind != QUESTION:

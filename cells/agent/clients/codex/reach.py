@@ -1,7 +1,7 @@
 """Reaching a running Codex, through its daemon. The dialogs are listed and answered by `watcher`."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -22,12 +22,12 @@ TOLD_WITHIN = 1.0
 
 
 class ClientReach(Reach):
-    def attend(self, pid: int, stopping: threading.Event) -> None:
+    def attend(self, pid: int, stopping: threading.Event, look_again: Callable[[str], object]) -> None:
         socket = host.socket_of(pid)
         if socket:
             from cells.agent.clients.codex.watcher import watch
 
-            watch(self.home, pid, socket, stopping)
+            watch(self.home, pid, socket, stopping, look_again)
 
     def look(self, agent: AgentRecord, requests: list[Request]) -> Sight:
         if host.has_lost_its_terminal(agent):

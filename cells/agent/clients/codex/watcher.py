@@ -6,6 +6,7 @@ runs, because a subscriber keeps a closed session loaded.
 
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -15,11 +16,10 @@ from cells.agent.clients.codex import CLIENT, dialogs, host
 from cells.agent.clients.codex.daemon import Daemon, Unreachable, connected
 from cells.agent.clients.codex.open_dialog import OpenDialog
 from cells.agent.clients.transcripts import Row, as_object, objects_in, parsed
-from cells.agent.events import log_hook_fault
-from cells.agent.lookout import Lookout
 from cells.agent.session import Session
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecords
+from cells.home.faults import log_error
 from cells.home.locks import PRIVATE, locked
 from cells.home.processes import exists
 from cells.home.sessions import ENDED
@@ -42,7 +42,9 @@ class Thread:
     changes: dict[str, list[Row]] = field(default_factory=dict)  # of the edits under way, by item
 
 
-def watch(home: Home, daemon_pid: int, socket: str, stopping: threading.Event) -> None:
+def watch(
+    home: Home, daemon_pid: int, socket: str, stopping: threading.Event, look_again: Callable[[str], object]
+) -> None:
     """The daemon starts a server for each session. One of them watches for all, and another takes over from it."""
     pause = 0.0
     while not stopping.wait(pause):
@@ -50,14 +52,16 @@ def watch(home: Home, daemon_pid: int, socket: str, stopping: threading.Event) -
         with suppress(Refusal), locked(home, f"{PRIVATE}codex-{digest(socket)[:12]}", 0):
             pause = RECONNECT_AFTER
             with connected(socket) as daemon:
-                Watcher(home, daemon, daemon_pid, socket).run(stopping)
+                Watcher(home, daemon, daemon_pid, socket, look_again).run(stopping)
 
 
 class Watcher:
-    def __init__(self, home: Home, daemon: Daemon, daemon_pid: int, socket: str):
+    def __init__(
+        self, home: Home, daemon: Daemon, daemon_pid: int, socket: str, look_again: Callable[[str], object]
+    ):
         self._home, self._daemon, self._daemon_pid, self._socket = home, daemon, daemon_pid, socket
         self._records = AgentRecords(home)
-        self._lookout = Lookout(home)
+        self._look_again = look_again
         self._threads: dict[str, Thread | None] = {}  # None for one of Codex's own helpers
         self._dialogs: dict[object, OpenDialog] = {}
 
@@ -81,7 +85,7 @@ class Watcher:
         except Unreachable:
             raise
         except Exception as error:  # noqa: BLE001
-            log_hook_fault(self._home, CLIENT.name, error)
+            log_error(self._home, CLIENT.name, error)
 
     def _dispatch(self, method: str, told: Row, request_id: object) -> None:
         name = told.get("threadId") or as_object(told.get("thread")).get("id")
@@ -211,7 +215,7 @@ class Watcher:
                 continue
             record = self._records.get(thread.session)
             if record.state == ENDED or host.has_lost_its_terminal(record):
-                self._lookout.look([thread.session])
+                self._look_again(thread.session)
                 self._unsubscribe(thread)
 
     def _sessions(self) -> list[Thread]:

@@ -22,7 +22,8 @@ from tests.support.codex_daemon import recorded, stand_in_daemon
 @contextmanager
 def watching(home, daemon, pid):
     stopping = threading.Event()
-    thread = threading.Thread(target=watch, args=[home, pid, daemon.socket, stopping], daemon=True)
+    arguments = [home, pid, daemon.socket, stopping, Agents(home).get]
+    thread = threading.Thread(target=watch, args=arguments, daemon=True)
     thread.start()
     try:
         eventually(lambda: [agent for agent in Agents(home).live() if host.is_watched(agent.record)])
