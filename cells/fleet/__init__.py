@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cells.fleet.reading import Sample as Sample
     from cells.fleet.settings import FleetDeadline as FleetDeadline
     from cells.fleet.settings import FleetSettings as FleetSettings
+    from cells.fleet.store import count_unreported as count_unreported
     from cells.fleet.verbs import Fleet as Fleet
     from cells.fleet.watches import Query as Query
     from cells.fleet.watches import Watch as Watch
@@ -47,6 +48,7 @@ else:
             "pins": "Entry Pin Place entries_named fingerprint",
             "reading": "Reading Sample",
             "settings": "FleetDeadline FleetSettings",
+            "store": "count_unreported",
             "verbs": "Fleet",
             "watches": "Query Watch health last_activity read_arguments watch_name",
         },

@@ -1,7 +1,6 @@
 """What one call of a watch has to say. No I/O."""
 
 import itertools
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from cells.fleet.answers import Items
@@ -54,11 +53,3 @@ def compare(watch: Watch, items: Items, seen: list[str] | None) -> tuple[News, d
             backlog[identifier] = watch.backlog[identifier]
     due = dict(itertools.islice(backlog.items(), watch.max_new))
     return News(watch.name, due, more=len(unseen) - len(due)), backlog
-
-
-def trimmed(seen: list[str], returned: Collection[str], most: int) -> list[str]:
-    """Past `most` the oldest ids go, but never one that the tool still returns."""
-    excess = max(len(seen) - most, 0)
-    spare = [identifier for identifier in seen if identifier not in returned]
-    gone = set(spare[:excess])
-    return [identifier for identifier in seen if identifier not in gone]

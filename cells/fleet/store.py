@@ -3,14 +3,18 @@
 import time
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cells.fleet.grants import Grants, granted
-from cells.fleet.news import trimmed
+from cells.fleet.settings import FleetSettings
 from cells.fleet.watches import Watch
 from cells.home import DamagedFile, Home, Refusal
 from cells.home.documents import Document, Folder, Members, revive
+from cells.home.settings import active_settings
+
+if TYPE_CHECKING:
+    from cells.fleet.grants import Grants
 
 LOCK = "fleet"
 STATE_SUFFIX = ".state.json"
@@ -29,7 +33,12 @@ class WatchStore:
         self._home = home
         self.states = Folder(states, STATE_SUFFIX, self._summary, home=home)
         self.records = Folder(home.own("watches"), ".json", self._record, home=home)
-        self.grants = Grants(home)
+
+    @cached_property
+    def grants(self) -> "Grants":
+        from cells.fleet.grants import Grants  # `status` reads only the records
+
+        return Grants(self._home)
 
     def all(self) -> list[Watch]:
         """Every watch, by name. One whose file is damaged has a `problem`."""
@@ -104,6 +113,14 @@ class WatchStore:
         return watch
 
 
+def trimmed(seen: list[str], returned: Collection[str], most: int) -> list[str]:
+    """Past `most` the oldest ids go, but never one that the tool still returns."""
+    excess = max(len(seen) - most, 0)
+    spare = [identifier for identifier in seen if identifier not in returned]
+    gone = set(spare[:excess])
+    return [identifier for identifier in seen if identifier not in gone]
+
+
 def _seen(members: Members, path: Path) -> list[str]:
     seen = members.get("seen", "")
     if seen is None or seen is False:  # Lisp's empty list
@@ -116,6 +133,8 @@ def _seen(members: Members, path: Path) -> list[str]:
 def _joined(
     name: str, record: Watch | Refusal | None, grant: Watch | Refusal | None, state: _Summary | Refusal | None
 ) -> Watch:
+    from cells.fleet.grants import granted
+
     watch = Watch(name)
     if isinstance(record, Watch) and not isinstance(grant, Refusal):
         watch = granted(record, grant)
@@ -128,3 +147,9 @@ def _joined(
         if isinstance(part, Refusal):
             return replace(watch, problem=str(part))
     return watch
+
+
+def count_unreported(home: Home) -> int:
+    """How many items have been found and not yet reported, over all watches."""
+    store = WatchStore(home, home.resolve(active_settings(home, FleetSettings).state_dir))
+    return sum(len(record.backlog) for record in store.records.read().values() if isinstance(record, Watch))

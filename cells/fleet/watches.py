@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cells.fleet.definition import Definition
-from cells.fleet.pins import Pin
 from cells.fleet.settings import SERVER_URL, VARIABLE_NAME
 from cells.home.errors import BadInput, Conflict
 from cells.home.jsontext import check_depth, dump_json, parse_json
 from cells.home.text import one_line
+
+if TYPE_CHECKING:
+    from cells.fleet.definition import Definition
+    from cells.fleet.pins import Pin
 
 STDIO = "stdio"  # the `source` of a watch whose command line the operator typed
 SHORTEST_PREVIEW_SECONDS = 10
@@ -59,8 +61,8 @@ class Watch:
     retry_at: int = 0
 
     # From the private folder.
-    definition: Definition | None = field(default=None, repr=False)
-    pin: Pin | None = None
+    definition: "Definition | None" = field(default=None, repr=False)
+    pin: "Pin | None" = None
     unconfirmed: str = ""
 
     # From the state file.

@@ -1,9 +1,9 @@
 """`celldeck fleet`."""
 
-import asyncio
 import signal
 import sys
-from typing import Any
+from collections.abc import Coroutine
+from typing import Any, TypeVar
 
 import click
 
@@ -14,6 +14,8 @@ from console.cli.fleet_output import offer_as_json, say_news, say_offer, say_ser
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
 from console.views.fleet.wording import what_it_does
+
+T = TypeVar("T")
 
 LONGEST_CRONTAB_LINE = 1000
 
@@ -50,7 +52,7 @@ def tools(home: Home, access: dict[str, Any], everything: bool, yes: bool, as_js
     if draft.pin:
         _show_and_ask(cell, draft, "Use this server?", yes)
     with progress("Calling the server"):
-        offers = asyncio.run(cell.tools(draft))
+        offers = _called(cell.tools(draft))
     shown = [offer for offer in offers if everything or not offer.changes_things]
     if as_json:
         say_json([offer_as_json(offer) for offer in shown])
@@ -94,7 +96,7 @@ def add(
     if access.get("pin"):
         _show_and_ask(cell, draft, "Add this watch?", yes)
     with progress("Checking the tool"):
-        warnings = asyncio.run(cell.check(draft))
+        warnings = _called(cell.check(draft))
     line = crontab_line(home, draft.name, command)
     added = cell.confirm(draft)
     for warning in [*warnings, *_warnings_for_cron(cell, added, line)]:
@@ -140,7 +142,7 @@ def preview(home: Home, name: str, as_json: bool, asked: dict[str, Any]) -> None
     known = cell.store.get(watch_name(name))
     if known.tool and "arguments" not in asked:
         cell.watch(name)  # refuses one whose arguments are not on record
-    say_news(asyncio.run(cell.preview(Query(known.tool or name, watch=name, **asked))), as_json)
+    say_news(_called(cell.preview(Query(known.tool or name, watch=name, **asked))), as_json)
 
 
 @fleet.command()
@@ -157,9 +159,9 @@ def news(
     """Report what is new, and mark it as seen."""
     query = Query(tool, watch=watch, **asked)
     if dry_run:
-        say_news(asyncio.run(Fleet(home).preview(query)), as_json)
+        say_news(_called(Fleet(home).preview(query)), as_json)
     else:
-        asyncio.run(Fleet(home).news(query, lambda news: say_news(news, as_json)))
+        _called(Fleet(home).news(query, lambda news: say_news(news, as_json)))
 
 
 @fleet.command()
@@ -189,6 +191,12 @@ def forget(home: Home, watch: str) -> None:
     """Drop a watch and the ids that it has seen."""
     Fleet(home).forget(watch)
     say(f"Forgot {watch_name(watch)}.")
+
+
+def _called(call: Coroutine[Any, Any, T]) -> T:
+    import asyncio  # slow to import, and most verbs call no server
+
+    return asyncio.run(call)
 
 
 def _show_and_ask(cell: Fleet, draft: Watch, question: str, yes: bool) -> None:

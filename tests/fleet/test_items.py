@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from cells.fleet.answers import Answer, Unreadable
 from cells.fleet.items import find_items
 from cells.fleet.lines import find_lines
-from cells.fleet.news import trimmed
 from cells.fleet.report import item_line
+from cells.fleet.store import trimmed
 from cells.fleet.suggest import suggestions
 from cells.fleet.watches import watch_name
 from cells.home import DamagedFile, ServiceError

@@ -35,7 +35,7 @@ class FleetView(View[dict[str, Watch], str]):
         super().__init__(workspace, face)
         self.fleet = Fleet(self.home)
         self._previews = Previews(self.fleet, face)
-        self._just_saved: str | None = None
+        self._just_saved = ""
 
     def sources(self) -> Collection[Path]:
         store = self.fleet.store
@@ -49,7 +49,7 @@ class FleetView(View[dict[str, Watch], str]):
         self.rows.show([name for name, watch in snapshot.items() if self.matches(f"{name} {watch.tool}")])
         if self._just_saved in self.rows.keys:
             self.rows.select(self._just_saved)
-            self._just_saved = None
+            self._just_saved = ""
 
     def row(self, key: str, width: int) -> Line:
         watch = self.loaded[key]
