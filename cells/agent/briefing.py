@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from cells.agent.told import Told
 from cells.home import Home
 from cells.home.sessions import SessionRecord, Sessions
 from cells.home.text import cache_key
@@ -19,12 +20,15 @@ class Briefing:
         self._home, self._agent, self._cap = home, agent, cap
         self._everything = Memory(home)
         self._manifest_told = ""
+        self._entries_told: Sequence[str] = ()
 
     def at_prompt(self, text: str) -> list[Part]:
+        """The relevant entries that the model does not have yet, then the manifest."""
         inlined: list[Entry] = []
 
         def prefetch(room: int) -> str:
-            found = self._memory.prefetch(text, self.record.id, room)
+            found = self._memory.prefetch(text, self.record.id, room, self._told.fingerprints())
+            self._entries_told = found.fingerprints
             inlined.extend(found.inlined)
             return found.text
 
@@ -32,10 +36,12 @@ class Briefing:
 
     def manifest(self, room: int, marked: Sequence[Entry] = ()) -> str:
         """The manifest, unless the session has this one already."""
+        if self._agent:
+            return ""
         memory = self._memory
         whole = memory.manifest().encode()
         key = cache_key(whole)
-        if key == self.record.manifest or self._agent:
+        if key == self.record.manifest:
             return ""
         # If answers left no room for the manifest, send it with the next prompt.
         if room > self._cap // 2 or len(whole) + 2 * len(marked) <= room:
@@ -44,6 +50,9 @@ class Briefing:
 
     def delivered(self) -> None:
         """The text has reached the client."""
+        if self._entries_told:
+            self._told.add(self._entries_told)
+            self._entries_told = ()
         if self._manifest_told:
             Sessions(self._home).record(self.record.id, manifest=self._manifest_told)
             self._manifest_told = ""
@@ -52,7 +61,12 @@ class Briefing:
         """The model's context is new, after a start or a compaction."""
         if not self._agent:
             self.record = Sessions(self._home).record(self.record.id, manifest="")
+        self._told.clear()
+
+    @property
+    def _told(self) -> Told:
+        return Told(self._home, self.record.id, self._agent)
 
     @property
     def _memory(self) -> Memory:
-        return self._everything.within(self.record.project)
+        return self._everything.within(self.record.project).for_session(self.record.id)

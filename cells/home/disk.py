@@ -59,24 +59,3 @@ def decode(data: bytes, name: object) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise DamagedFile(f"{name} is not UTF-8 (line {line}: {error.reason}): save it as UTF-8") from None
-
-
-def write_durably(path: Path, data: bytes, mode: int) -> None:
-    path.unlink(missing_ok=True)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        os.fchmod(file.fileno(), mode)
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def discard(path: Path) -> None:
-    path.unlink(missing_ok=True)
-
-
-def sync_folder(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

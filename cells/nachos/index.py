@@ -1,16 +1,16 @@
-"""The word index of a store: SQLite's FTS5, in the cache, brought up to date at every use."""
+"""The word index of some entries: SQLite's FTS5, in the cache, brought up to date at every use."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import TypeVar
 
-from cells.home import Home
-from cells.home.disk import make_folder
+from cells.home import Home, Refusal
+from cells.home.folders import make_folder
 from cells.home.text import cache_key
-from cells.nachos.document import Markdown
-from cells.nachos.terms import indexed
+from cells.nachos.entries import Entry
+from cells.nachos.shelf import Shelf
+from cells.nachos.terms import Term, indexed
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ SCHEMA = f"""
 PRAGMA synchronous = OFF;
 PRAGMA temp_store = MEMORY;
 BEGIN IMMEDIATE;
-CREATE VIRTUAL TABLE IF NOT EXISTS entries USING fts5(text, category, {TOKENIZER});
+CREATE VIRTUAL TABLE IF NOT EXISTS entries USING fts5(text, title, category, {TOKENIZER});
 CREATE VIRTUAL TABLE IF NOT EXISTS places USING fts5vocab(entries, instance);
 CREATE VIRTUAL TABLE IF NOT EXISTS counts USING fts5vocab(entries, col);
 CREATE TABLE IF NOT EXISTS lengths (id INTEGER PRIMARY KEY, words INTEGER);
@@ -30,79 +30,106 @@ CREATE VIRTUAL TABLE temp.stems USING fts5vocab(temp, prompt, instance);
 
 
 class Index:
-    """Entries are named by their `content_id`. A field is "text" or "category"."""
+    """Holds exactly the shelf's entries, other projects' too, for as long as its transaction is open.
 
-    def __init__(self, database: sqlite3.Connection, document: Markdown):
+    A row is named by its entry's `content_id`, a fingerprint of the entry's bytes. So a row is never out
+    of date: it is wanted or it is not, and catching up only adds and deletes rows. A field is "text" (the
+    title and the body), "title" or "category".
+    """
+
+    def __init__(self, database: sqlite3.Connection, shelf: Shelf):
         self._database = database
-        self.size = len(document.entries)
+        self.size = len(shelf.document.entries) + len(shelf.borrowed)
         database.executescript(SCHEMA)
-        checksum = cache_key(document.data)
+        checksum = cache_key(shelf.document.data) + cache_key(b"".join(entry.raw for entry in shelf.borrowed))
+        checksum += cache_key(repr([entry.category for entry in shelf.borrowed]).encode())
         if database.execute("SELECT checksum FROM source").fetchone() != (checksum,):
-            self._follow(document, checksum)
+            self._catch_up([*shelf.document.entries, *shelf.borrowed], checksum)
         self.average_length: float = database.execute("SELECT average FROM source").fetchone()[0] or 1
 
-    def stems(self, words: list[str]) -> dict[str, str]:
-        """Each stem, in order, with the first word that has it."""
-        self._database.executemany("INSERT INTO prompt (rowid, word) VALUES (?, ?)", enumerate(words))
-        stems: dict[str, str] = {}
+    def stems(self, terms: Sequence[Term]) -> dict[str, Term]:
+        """Each stem, in order, with the first term that has it."""
+        words = enumerate(term.word for term in terms)
+        self._database.executemany("INSERT INTO prompt (rowid, word) VALUES (?, ?)", words)
+        stems: dict[str, Term] = {}
         for stem, position in self._database.execute("SELECT term, doc FROM stems ORDER BY doc, offset"):
-            stems.setdefault(stem, words[position])
+            stems.setdefault(stem, terms[position])
         return stems
 
-    def candidates(self, expression: str) -> Iterator[int]:
-        """Every entry that matches, best first by FTS5's own rough score."""
-        found = "SELECT rowid FROM entries WHERE entries MATCH ? ORDER BY bm25(entries)"
-        return (entry for (entry,) in self._database.execute(found, (expression,)))
+    def candidates(self, terms: Sequence[Term]) -> Iterator[int]:
+        """Every entry that has one of the terms, best first by FTS5's own rough score."""
+        expression = " OR ".join(f'"{term.word}"' + "*" * term.is_prefix for term in terms)
+        query = "SELECT rowid FROM entries WHERE entries MATCH ? ORDER BY bm25(entries)"
+        return (entry for (entry,) in self._database.execute(query, (expression,)))
 
     def lengths(self, entries: Collection[int]) -> dict[int, int]:
         return dict(self._database.execute(f"SELECT id, words FROM lengths WHERE id IN {_list(entries)}"))
 
     def holders(self, first: str, last: str) -> dict[str, int]:
         """By field, how many entries hold a stem from `first` to `last`."""
-        counted = "SELECT col, sum(doc) FROM counts WHERE term BETWEEN ? AND ? GROUP BY col"
-        return dict(self._database.execute(counted, (first, last)))
+        query = "SELECT col, sum(doc) FROM counts WHERE term BETWEEN ? AND ? GROUP BY col"
+        return dict(self._database.execute(query, (first, last)))
 
     def places(self, first: str, last: str, entries: Collection[int]) -> list[tuple[int, str, int]]:
         """Entry, field and word position of each use of those stems in these entries."""
-        uses = f"SELECT doc, col, offset FROM places WHERE term BETWEEN ? AND ? AND doc IN {_list(entries)}"
-        return self._database.execute(uses, (first, last)).fetchall()
+        query = f"SELECT doc, col, offset FROM places WHERE term BETWEEN ? AND ? AND doc IN {_list(entries)}"
+        return self._database.execute(query, (first, last)).fetchall()
 
-    def _follow(self, document: Markdown, checksum: str) -> None:
+    def _catch_up(self, entries: Sequence[Entry], checksum: str) -> None:
         run = self._database.execute
-        wanted = {entry.content_id: entry for entry in document.entries}
+        wanted = {entry.content_id: entry for entry in entries}
         known = {row for (row,) in run("SELECT id FROM lengths")}
         for row in sorted(known - wanted.keys()):
             run("DELETE FROM entries WHERE rowid = ?", (row,))
             run("DELETE FROM lengths WHERE id = ?", (row,))
         for row in sorted(wanted.keys() - known):
-            entry = wanted[row]
-            text = indexed(f"{entry.title}\n{entry.body}")
-            # Every entry of a project would match its name, and the default category names nothing.
-            category = indexed(entry.category) if entry.has_topic else ""
-            run("INSERT INTO entries (rowid, text, category) VALUES (?, ?, ?)", (row, text, category))
-            run("INSERT INTO lengths VALUES (?, ?)", (row, len(text.split())))
+            self._add(row, wanted[row])
         run("DELETE FROM source")
         run("INSERT INTO source SELECT ?, avg(words) FROM lengths", (checksum,))
 
+    def _add(self, row: int, entry: Entry) -> None:
+        title = indexed(entry.title)
+        text = f"{title}\n{indexed(entry.body)}"
+        # Every entry of a project would match its name, and the default category names nothing.
+        category = indexed(entry.category) if entry.has_topic else ""
+        insert = "INSERT INTO entries (rowid, text, title, category) VALUES (?, ?, ?, ?)"
+        self._database.execute(insert, (row, text, title, category))
+        self._database.execute("INSERT INTO lengths VALUES (?, ?)", (row, len(text.split())))
 
-def with_index(home: Home, store: Path, document: Markdown, use: Callable[[Index], T]) -> T:
+
+def with_index(home: Home, name: str, shelf: Shelf, use: Callable[[Index], T]) -> T:
+    """Give `use` the shelf's index. `name` tells apart the sets of files that each have one."""
+
     def open_and_use(database: str) -> T:
         with closing(sqlite3.connect(database, timeout=home.lock_wait, isolation_level=None)) as connection:
-            result = use(Index(connection, document))
+            result = use(Index(connection, shelf))
             connection.execute("COMMIT")
             return result
 
-    path = home.cache / f"index-{cache_key(SCHEMA.encode() + bytes(store))}.db"
+    path = home.cache / f"index-{cache_key(ascii(SCHEMA + name).encode())}.db"
     try:
         make_folder(path.parent)
         path.touch(0o600)
         return open_and_use(str(path))
-    except (OSError, sqlite3.Error) as error:
-        # It is only a cache: a damaged one goes, and without one we still answer.
-        if not isinstance(error, OSError | sqlite3.OperationalError):
-            with suppress(OSError):
-                path.unlink()
-        return open_and_use(":memory:")
+    except (OSError, sqlite3.OperationalError):
+        pass  # it is only a cache, and without one we still answer
+    except sqlite3.Error:
+        with suppress(OSError):
+            path.unlink()  # it is damaged
+    require_fts5()
+    return open_and_use(":memory:")
+
+
+def require_fts5() -> None:
+    """Refuse if this Python's SQLite was built without the full-text search that bm25 needs."""
+    try:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.execute(f"CREATE VIRTUAL TABLE probe USING fts5(word, {TOKENIZER})")
+    except sqlite3.OperationalError:
+        raise Refusal(
+            f"this Python's SQLite, {sqlite3.sqlite_version}, lacks the FTS5 search that ranking needs: "
+            "install celldeck on another Python, or run `celldeck config set celldeck.ranker tfidf`"
+        ) from None
 
 
 def _list(entries: Collection[int]) -> str:

@@ -17,7 +17,9 @@ _BREAKS = r"""(?x)
 
 def fold(text: str) -> str:
     """Text without its case or its choice of composed and decomposed accents."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", text.casefold())
 
 
 def slug(title: str) -> str:
@@ -27,7 +29,9 @@ def slug(title: str) -> str:
         return "-".join(folded.split())
     words = [word for word in re.split(_BREAKS, re.sub("['‘’]", "", folded)) if word]
     key = re.sub("-?([/&|])-?", r"\1", "-".join(words)) or "-".join(folded.split())
-    return key if key.isascii() else re.sub(f"(?<=[{CJK}])-|-(?=[{CJK}])", "", key)
+    if key.isascii():
+        return key
+    return re.sub(f"(?<=[{CJK}])-|-(?=[{CJK}])", "", key)
 
 
 def nodecode_key(title: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 from cells.home.text import clip, plural
 from cells.nachos.entries import Entry, project_of
 
-SUMMARY_CUTS = (None, 120, 90, 60, 40, 24, 0)
+WHOLE = 1 << 30
+SUMMARY_CUTS = (WHOLE, 120, 90, 60, 40, 24, 0)
 NAMED_CATEGORIES = 12
 
 
@@ -17,27 +18,40 @@ def manifest(
     """Past `budget` characters, summaries shorten. Only past `cap` bytes are entries left out."""
     if not entries:
         return ""
-    ordered, marked = sorted(entries, key=lambda e: (e.category.casefold(), e.title.casefold())), set(marked)
-    heading = (
-        f"[memory: {plural(len(entries), 'entry', 'entries')}; nachos_memory_recall gives any by its title]"
-    )
-    bare = _render(heading, ordered, marked, 0)
-    longer = (_render(heading, ordered, marked, cut) for cut in SUMMARY_CUTS if len(bare) < budget)
-    text = next((text for text in longer if len(text) <= budget and _fits(text, cap)), bare)
-    return text if cap is None or _fits(text, cap) else _capped(heading, ordered, marked, cap)
+    ordered = sorted(entries, key=lambda entry: (entry.category.casefold(), entry.title.casefold()))
+    marked = set(marked)
+    count = plural(len(entries), "entry", "entries")
+    heading = f"[memory: {count}; nachos_memory_recall gives any by its title]"
+    titles_alone = _render(heading, ordered, marked, 0)
+    if len(titles_alone) < budget:
+        for cut in SUMMARY_CUTS:
+            text = _render(heading, ordered, marked, cut)
+            if len(text) <= budget and fits(text, cap):
+                return text
+    if cap is None or fits(titles_alone, cap):
+        return titles_alone
+    return _capped(heading, ordered, marked, cap)
 
 
-def _render(heading: str, ordered: Sequence[Entry], marked: Collection[Entry], cut: int | None) -> str:
+def fits(text: str, cap: int | None) -> bool:
+    return cap is None or len(text.encode()) <= cap
+
+
+def _render(heading: str, ordered: Sequence[Entry], marked: Collection[Entry], cut: int) -> str:
     lines = [heading]
     for _, group in itertools.groupby(ordered, lambda entry: entry.category.casefold()):
         entries = list(group)
         lines.append(f"{entries[0].category}:")
         for entry in entries:
-            summary = "" if cut == 0 else entry.summary if cut is None else clip(entry.summary, cut)
-            lines.append(
-                f"{'►' if entry in marked else '-'} {entry.title}{' — ' if summary else ''}{summary}"
-            )
+            line = f"{_bullet(entry, marked)}{entry.title}"
+            if cut and entry.summary:
+                line += f" — {clip(entry.summary, cut)}"
+            lines.append(line)
     return "\n".join(lines)
+
+
+def _bullet(entry: Entry, marked: Collection[Entry]) -> str:
+    return "► " if entry in marked else "- "
 
 
 def _capped(heading: str, ordered: Sequence[Entry], marked: Collection[Entry], cap: int) -> str:
@@ -45,27 +59,27 @@ def _capped(heading: str, ordered: Sequence[Entry], marked: Collection[Entry], c
     room = cap - len(f"{heading}\n{_left_out(ordered)}".encode()) - 16
     shown: set[Entry] = set()
     categories: set[str] = set()
-    for entry in sorted(ordered, key=lambda e: (e not in marked, project_of(e.category) is None)):
-        room -= len(entry.title.encode()) + (5 if entry in marked else 3)
-        room -= 0 if entry.category in categories else len(entry.category.encode()) + 2
+    for entry in sorted(ordered, key=lambda entry: (entry not in marked, project_of(entry.category) is None)):
+        room -= len(f"\n{_bullet(entry, marked)}{entry.title}".encode())
+        if entry.category not in categories:
+            room -= len(f"\n{entry.category}:".encode())
         if room < 0:
             break
         shown.add(entry)
         categories.add(entry.category)
     listed = _render(heading, [entry for entry in ordered if entry in shown], marked, 0)
     text = f"{listed}\n{_left_out([entry for entry in ordered if entry not in shown])}"
-    return text if _fits(text, cap) else ""
+    if not fits(text, cap):
+        return ""
+    return text
 
 
 def _left_out(entries: Sequence[Entry]) -> str:
     counts = Counter(entry.category for entry in entries)
     named = ", ".join(f"{clip(name, 40)} {count}" for name, count in counts.most_common(NAMED_CATEGORIES))
-    more = f" and {len(counts) - NAMED_CATEGORIES} more categories" if len(counts) > NAMED_CATEGORIES else ""
+    if len(counts) > NAMED_CATEGORIES:
+        named += f" and {len(counts) - NAMED_CATEGORIES} more categories"
     return (
-        f"{len(entries)} more are left out for room ({named}{more}). "
+        f"{len(entries)} more are left out for room ({named}). "
         "nachos_memory_recall lists them when it is given a category, or no arguments."
     )
-
-
-def _fits(text: str, cap: int | None) -> bool:
-    return cap is None or len(text.encode()) <= cap

@@ -2,14 +2,13 @@
 
 import itertools
 import operator
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cells.home.errors import BadInput, Conflict
 from cells.nachos.entries import Note
 
 MINE, DIVIDER, THEIRS = "<<<<<<< yours", "=======", ">>>>>>> on disk"
-
-Hunk = tuple[int, int, Sequence[str]]  # lines of the base from, to, and what replaces them
 
 
 class EditConflict(Conflict):
@@ -21,66 +20,105 @@ class EditConflict(Conflict):
         self.base = base
 
 
+class _Hunk(NamedTuple):
+    """One side puts `lines` in the place of the base's lines from `start` up to `end`."""
+
+    start: int
+    end: int
+    is_theirs: bool
+    lines: list[str]
+
+
+@dataclass
+class _Cluster:
+    """Hunks that touch the same lines of the base, or insert at the same place."""
+
+    start: int
+    end: int
+    hunks: list[_Hunk] = field(default_factory=list)
+
+    def takes(self, hunk: _Hunk) -> bool:
+        return hunk.start < self.end or (hunk.start, hunk.end) == (self.start, self.end)
+
+    def version(self, base: list[str], *, theirs: bool) -> list[str] | None:
+        """These lines as one side has them. None if that side did not touch them."""
+        hunks = [hunk for hunk in self.hunks if hunk.is_theirs == theirs]
+        if not hunks:
+            return None
+        lines: list[str] = []
+        done = self.start
+        for hunk in hunks:
+            lines += base[done : hunk.start] + hunk.lines
+            done = hunk.end
+        return lines + base[done : self.end]
+
+
 def merged(base: Note, mine: Note, theirs: Note) -> Note:
-    """Both sides' changes, or `EditConflict` where they overlap."""
+    """Both sides' changes to `base`.
+
+    No line that either side added is lost. It is in the result or, where the two changed the same lines
+    differently, in the draft of an `EditConflict`, between markers.
+    """
     if MINE in mine.body and THEIRS in mine.body and MINE not in base.body:
         raise BadInput("the draft still shows both versions: keep one, and delete the marker lines")
-    body, clean = _merge_lines(*(note.body.split("\n") for note in (base, mine, theirs)))
-    title = theirs.title if mine.title == base.title else mine.title
-    category = theirs.category if mine.category == base.category else mine.category
-    draft = Note(title, category, "\n".join(body))
-    if not clean:
+    lines, is_clean = _merge_lines(base.body.split("\n"), mine.body.split("\n"), theirs.body.split("\n"))
+    title = _changed(base.title, mine.title, theirs.title)
+    category = _changed(base.category, mine.category, theirs.category)
+    draft = Note(title, category, "\n".join(lines))
+    if not is_clean:
         raise EditConflict("the same lines changed on disk: both versions are shown, keep one", draft, theirs)
     if theirs.category not in (base.category, category):
         raise EditConflict(f"it moved to {theirs.category} on disk: save again to move it", draft, theirs)
     return draft
 
 
+def _changed(base: str, mine: str, theirs: str) -> str:
+    if mine == base:
+        return theirs
+    return mine
+
+
 def _merge_lines(base: list[str], mine: list[str], theirs: list[str]) -> tuple[list[str], bool]:
-    if base in (mine, theirs) or mine == theirs:
-        return (theirs if mine == base else mine), True
+    """The merged lines, and whether they are free of markers."""
+    if mine == base:
+        return theirs, True
+    if theirs in (base, mine):
+        return mine, True
     lines: list[str] = []
-    done, clean = 0, True
-    for start, end, sides in _clusters(list(_hunks(base, mine)), list(_hunks(base, theirs))):
-        ours, others = (_apply(base, start, end, hunks) for hunks in sides)
-        lines += base[done:start]
-        if all(sides) and ours != others:
-            lines += [MINE, *ours, DIVIDER, *others, THEIRS]
-            clean = False
+    done = 0
+    is_clean = True
+    for cluster in _clusters(_hunks(base, mine, is_theirs=False) + _hunks(base, theirs, is_theirs=True)):
+        lines += base[done : cluster.start]
+        done = cluster.end
+        ours = cluster.version(base, theirs=False)
+        others = cluster.version(base, theirs=True)
+        if ours is None or others is None or ours == others:
+            lines += ours or others or []
         else:
-            lines += ours if sides[0] else others
-        done = end
-    return lines + base[done:], clean
+            lines += [MINE, *ours, DIVIDER, *others, THEIRS]
+            is_clean = False
+    return lines + base[done:], is_clean
 
 
-def _hunks(base: list[str], changed: list[str]) -> Iterator[Hunk]:
+def _hunks(base: list[str], changed: list[str], *, is_theirs: bool) -> list[_Hunk]:
     from difflib import SequenceMatcher
 
-    skip = len(list(itertools.takewhile(bool, map(operator.eq, base, changed))))
-    for tag, start, end, new_start, new_end in SequenceMatcher(
-        None, base[skip:], changed[skip:]
-    ).get_opcodes():
-        if tag != "equal":
-            yield start + skip, end + skip, changed[new_start + skip : new_end + skip]
+    # The matcher is slow on long texts, so it is spared the lines that agree at the start.
+    same = len(list(itertools.takewhile(bool, map(operator.eq, base, changed))))
+    rest = changed[same:]
+    return [
+        _Hunk(start + same, end + same, is_theirs, rest[new_start:new_end])
+        for tag, start, end, new_start, new_end in SequenceMatcher(None, base[same:], rest).get_opcodes()
+        if tag != "equal"
+    ]
 
 
-def _clusters(*sides: list[Hunk]) -> list[tuple[int, int, tuple[list[Hunk], list[Hunk]]]]:
-    """Runs of hunks that touch the same lines, or insert at the same place."""
-    clusters: list[tuple[int, int, tuple[list[Hunk], list[Hunk]]]] = []
-    for start, end, side, hunk in sorted(
-        (*h[:2], side, h) for side, hunks in enumerate(sides) for h in hunks
-    ):
-        if clusters and (start < clusters[-1][1] or clusters[-1][:2] == (start, end)):
-            clusters[-1] = (clusters[-1][0], max(end, clusters[-1][1]), clusters[-1][2])
-        else:
-            clusters.append((start, end, ([], [])))
-        clusters[-1][2][side].append(hunk)
+def _clusters(hunks: list[_Hunk]) -> list[_Cluster]:
+    clusters: list[_Cluster] = []
+    for hunk in sorted(hunks):
+        if not clusters or not clusters[-1].takes(hunk):
+            clusters.append(_Cluster(hunk.start, hunk.end))
+        cluster = clusters[-1]
+        cluster.hunks.append(hunk)
+        cluster.end = max(cluster.end, hunk.end)
     return clusters
-
-
-def _apply(base: list[str], start: int, end: int, hunks: list[Hunk]) -> list[str]:
-    lines: list[str] = []
-    for begin, stop, replacement in hunks:
-        lines += [*base[start:begin], *replacement]
-        start = stop
-    return lines + base[start:end]

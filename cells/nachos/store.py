@@ -1,83 +1,102 @@
-"""The store on disk, with its history kept at every read and write."""
+"""A file of entries on disk, with its history kept at every read and write."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from cells.home import Home, Refusal
 from cells.home.files import StoredFile
 from cells.home.locks import locked
 from cells.nachos.document import Markdown
-from cells.nachos.entries import Entry, Note
-from cells.nachos.history import US, History
+from cells.nachos.history import History
 from cells.nachos.keys import slug
-
-
-class Splice(NamedTuple):
-    """A decision: put `new` in the place of `old`. Either may be None.
-
-    `before` names the entry that `new` goes in front of; afterwards, the one that followed `old`.
-    """
-
-    old: Entry | None
-    new: Note | None
-    before: str = ""
-    source: bytes = b""  # the very bytes for `new`, when it is put back
+from cells.nachos.places import Place
+from cells.nachos.splice import Splice, spliced
+from cells.nachos.versions import US, versions_of
 
 
 class Store:
-    def __init__(self, home: Home, path: Path):
-        self.path = path
-        self.history = History(home, path)
-        self._file = StoredFile(home, path, "nachos", shared=True)
-        self._document: Markdown | None = None
+    LOCK = "nachos"
+
+    def __init__(self, home: Home, place: Place):
+        self.place = place
+        self._home = home
+        self._file = StoredFile(home, place.path, self.LOCK, shared=True, hand_edited=True)
+        self._document = self._empty()
+        self._noticed: Markdown | None = None
+
+    @cached_property
+    def history(self) -> History:
+        return History(self._home, self.place)
 
     def read(self) -> Markdown:
-        known, document = self._document, self._parse(self._file.read())
-        if document is not known:
+        """The file as it is now. What another program has taken out of it goes into the history."""
+        document = self.peek()
+        if document is not self._noticed:
             with suppress(Refusal):  # a history that cannot be kept must not hide the memory
-                return self.history.notice(document, lambda: self._parse(self._file.read()))
+                document = self.history.notice(document, self.peek)
+            self._noticed = document
         return document
+
+    def peek(self) -> Markdown:
+        """The file as it is now, without a look at its history."""
+        return self._parse(self._file.read())
 
     def change(self, decide: Callable[[Markdown], Splice]) -> Splice:
         """Apply what `decide` makes of a fresh read. What it replaces is in the history before it goes."""
-        from cells.nachos.splice import spliced
-
-        made: list[tuple[Splice, Markdown]] = []
-        on_disk = Markdown()
+        last_attempt: tuple[Splice, Markdown] | None = None
+        on_disk = self._document
 
         def apply(data: bytes | None) -> tuple[bytes | None, Splice]:
-            nonlocal on_disk
+            nonlocal last_attempt, on_disk
             on_disk = document = self._parse(data)
-            if made and _shows(document, *made[-1]):
-                return None, made[-1][0]  # the writer that we displaced had read our change already
+            if last_attempt and _has_outcome(document, *last_attempt):
+                return None, last_attempt[0]  # the writer that we displaced had read our change already
             self.history.catch_up(folder, document)
             splice = decide(document)
-            result = spliced(document, *splice)
-            if (old := splice.old) and old.note != splice.new:
-                successor = slug(splice.new.title) if splice.new else ""
-                splice = splice._replace(before=document.key_after(old))
-                self.history.keep(folder, document, [old], US, successor, splice.before)
-            made.append((splice, result))
+            result = self._spliced(document, splice)
+            splice = self._keep_replaced(folder, document, splice)
+            last_attempt = splice, result
+            if result is document:
+                return None, splice
             on_disk = self._document = result
-            return (None if result is document else result.data), splice
+            return result.data, splice
 
-        with locked(self._file.home, "nachos"), self.history.held() as folder:
+        with locked(self._home, self.LOCK), self.history.held() as folder:
             splice = self._file.update(apply)
             with suppress(OSError):  # the change is made, whether or not there is room for a copy
                 self.history.remember(folder, on_disk)
+                self._noticed = on_disk
             return splice
 
+    def _empty(self) -> Markdown:
+        return Markdown()
+
+    def _spliced(self, document: Markdown, splice: Splice) -> Markdown:
+        return spliced(document, *splice)
+
+    def _keep_replaced(self, folder: Path, document: Markdown, splice: Splice) -> Splice:
+        """Put the old entry in the history. Gives the splice with a note of where that entry stood."""
+        old, new = splice.old, splice.new
+        if old is None or old.note == new:
+            return splice
+        before = document.key_after(old)
+        (version,) = versions_of([old], document, int(self._home.clock()), US)
+        successor = slug(new.title) if new else ""
+        self.history.keep(folder, [replace(version, successor=successor, before=before)], US)
+        return splice._replace(before=before)
+
     def _parse(self, data: bytes | None) -> Markdown:
-        self._document = document = (self._document or Markdown()).revised(data or b"", self.path)
+        document = self._document.revised(data or b"", self.place.named or self.place.path)
+        self._document = document
         return document
 
 
-def _shows(document: Markdown, splice: Splice, result: Markdown) -> bool:
-    """Whether the document has the splice's outcome in it."""
-    if splice.new:
-        return any(e.title == splice.new.title and e.note == splice.new for e in document.entries)
-    return not any(
-        splice.old and entry.note == splice.old.note for entry in document.entries_missing_from(result)
-    )
+def _has_outcome(document: Markdown, splice: Splice, result: Markdown) -> bool:
+    """Whether the document shows the splice, which gave `result` when it was applied."""
+    old, new = splice.old, splice.new
+    if new:
+        return any(entry.title == new.title and entry.note == new for entry in document.entries)
+    return not any(old and entry.note == old.note for entry in document.entries_missing_from(result))

@@ -1,78 +1,103 @@
 """Text as the words that the index holds and that a prompt asks for."""
 
+import functools
 import re
+from typing import NamedTuple
 
 from cells.nachos.keys import CJK, fold
+from cells.nachos.words import COMMON_WORDS, IRREGULAR, STOP_WORDS
 
 MOST_TERMS = 64
 PROMPT_CHARS = 20_000
+COMMON_WEIGHT = 0.25
 
-# Words that say nothing of a topic: grammar, and the small talk of a prompt.
-STOP_WORDS = frozenset(
-    """
-    a about above after again against all also am an and any are aren as at be because been before being
-    below between both but by can could couldn d did didn do does doesn doing don down during each either
-    else few for from further had hadn has hasn have haven having he her here hers herself him himself his
-    how i if in into is isn it its itself just let ll m may me might more most much must my myself no nor
-    not now of off on once only or other our ours out over own re s same shall she should shouldn so some
-    such t than that the their theirs them themselves then there these they this those through to too under
-    until up us ve very was wasn we were weren what when where which while who whom whose why will with won
-    would wouldn you your yours ahead continue hello hey hi ok okay please sure thank thanks yeah yes
-    什么 怎么 如何 我们 你们 他们 可以 一下 一个 这个 那个 是否 请问 谢谢 好的 继续 的 了 是 我 你 吗 呢
-    """.split()
-)
+# Thai, Lao, Tibetan, Myanmar, Khmer and the Tai scripts: letters, with no spaces between the words.
+UNSPACED = "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3\u1950-\u19df\u1a20-\u1a7f"
 
-# The stemmer only cuts endings, so it cannot join these to their verbs.
-IRREGULAR = dict(
-    pair.split(":")
-    for pair in """ate:eat began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
-    came:come caught:catch chose:choose chosen:choose drawn:draw drew:draw driven:drive drove:drive felt:feel
-    flew:fly forgot:forget forgotten:forget found:find froze:freeze frozen:freeze gave:give given:give gone:go
-    got:get grew:grow heard:hear held:hold hid:hide hidden:hide hung:hang kept:keep knew:know known:know led:lead
-    lost:lose made:make meant:mean met:meet paid:pay ran:run said:say saw:see seen:see sent:send shown:show
-    sold:sell spent:spend spoke:speak taken:take taught:teach thought:think threw:throw thrown:throw told:tell
-    took:take went:go written:write wrote:write""".split()
-)
+_WORD = r"[^\s!-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+"
+
+
+class Term(NamedTuple):
+    """A word of a prompt. In a script without spaces, it is a pair of characters."""
+
+    word: str
+    weight: float = 1.0  # how much a match on it says
+    bulk: float = 1.0  # how much it adds to the prompt's length, in meaningful words
+    is_common: bool = False
+    is_prefix: bool = False  # a single character, which matches every pair that starts with it
 
 
 def indexed(text: str) -> str:
-    """Text for SQLite's tokenizer, which knows neither C++ nor scripts without spaces."""
-    text = re.sub(
-        r"(?<=[a-z])(\+\+|#)(?!\w)", lambda sign: "sharp" if sign[0] == "#" else "plusplus", fold(text)
-    )
-    text = "".join([IRREGULAR.get(piece, piece) for piece in re.split("([a-z]+)", text)])
-    return text if text.isascii() else re.sub(f"[{CJK}]+", _bigrams, text)
+    """Text for SQLite's tokenizer, which knows neither C++, nor camelCase, nor scripts without spaces."""
+    text = re.sub(r"\+\+(?<=[A-Za-z]..)(?!\w)", "plusplus", text)
+    text = re.sub(r"#(?<=[A-Za-z]#)(?!\w)", "sharp", text)
+    pieces = re.split("([A-Za-z]+)", text)
+    pieces[1::2] = map(_with_parts, pieces[1::2])
+    text = fold("".join(pieces))
+    if text.isascii():
+        return text
+    return re.sub(f"[{CJK}]+|[{UNSPACED}]+", _pairs, text)
 
 
-def query_words(prompt: str) -> list[str]:
+def query_terms(prompt: str) -> list[Term]:
     """The prompt's meaningful words in order; of a long prompt, those at its start and end."""
     if len(prompt) > PROMPT_CHARS:
         prompt = f"{prompt[: PROMPT_CHARS // 2]} {prompt[-PROMPT_CHARS // 2 :]}"
-    words: list[str] = []
-    previous = ""
-    for word in re.findall(
-        r"[^\s!-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+", indexed(prompt)
-    ):
-        run_end = len(word) == 1 and not word.isascii() and len(previous) == 2 and previous.endswith(word)
-        grammar = min(word) >= "\u3040" and max(word) <= "\u309f"  # hiragana alone
-        if (
-            word not in STOP_WORDS
-            and not run_end
-            and not grammar
-            and word.isprintable()
-            and word[0].isalnum()
-        ):
-            words.append(word[:100])
-        previous = word
-    words = list(dict.fromkeys(words))
-    return words if len(words) <= MOST_TERMS else words[: MOST_TERMS // 2] + words[-MOST_TERMS // 2 :]
+    # A pasted link is many words that the person did not say.
+    prompt = re.sub(r"https?://[!-~]+", " ", prompt)
+    words = re.findall(_WORD, indexed(prompt))
+    meaningful = [
+        word[:100]
+        for previous, word in zip(["", *words], words, strict=False)
+        if _says_something(word, previous)
+    ]
+    distinct = list(dict.fromkeys(meaningful))
+    if len(distinct) > MOST_TERMS:
+        distinct = distinct[: MOST_TERMS // 2] + distinct[-MOST_TERMS // 2 :]
+    return [_term(word) for word in distinct]
 
 
-def is_one_ideograph(word: str) -> bool:
-    return len(word) == 1 and not word.isascii() and re.match(f"[{CJK}]", word) is not None
+def _says_something(word: str, previous: str) -> bool:
+    if word in STOP_WORDS or not word.isprintable():
+        return False
+    if word.isascii():
+        return True
+    ends_a_run = len(word) == 1 and len(previous) == 2 and previous.endswith(word)
+    is_hiragana = min(word) >= "\u3040" and max(word) <= "\u309f"  # which alone is grammar
+    return any(map(str.isalnum, word)) and not ends_a_run and not is_hiragana
 
 
-def _bigrams(run: re.Match[str]) -> str:
+def _term(word: str) -> Term:
+    if word.isascii():
+        if _is_common(word):
+            return Term(word, COMMON_WEIGHT, COMMON_WEIGHT, is_common=True)
+        return Term(word)
+    # A word is about two characters in Chinese, and about five in Thai.
+    if re.match(f"[{CJK}]", word):
+        return Term(word, 1.0, 0.5, is_prefix=len(word) == 1)
+    if re.match(f"[{UNSPACED}]", word):
+        return Term(word, 0.4, 0.2)
+    return Term(word)
+
+
+def _is_common(word: str) -> bool:
+    root = re.sub("(ing|ed|es|s)$", "", word)
+    return not COMMON_WORDS.isdisjoint((word, root, f"{root}e", re.sub(r"(.)\1$", r"\1", root)))
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _with_parts(letters: str) -> str:
+    """A run of letters as it is indexed. parseConfigFile is itself and its three words."""
+    whole = letters.lower()
+    if letters[1:].islower() or letters.isupper():
+        return IRREGULAR.get(whole, whole)
+    parts = re.findall("[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", letters)
+    if len(parts) < 2:
+        return whole
+    return " ".join([whole, *(IRREGULAR.get(part.lower(), part) for part in parts)])
+
+
+def _pairs(run: re.Match[str]) -> str:
     text = run[0]
     # The last character stands alone, so that every character starts a token.
     return f" {' '.join([text[i : i + 2] for i in range(len(text))])} "

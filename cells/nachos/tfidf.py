@@ -18,11 +18,11 @@ def rank_tfidf(entries: Sequence[Entry], prompt: str, count: int) -> list[Match]
     hits = [Counter(token for token in own if token in terms) for own in tokens]
     holders = Counter(term for found in hits for term in found)
     weight = {term: 1 + math.log((1 + len(candidates)) / (1 + held)) for term, held in holders.items()}
-    matches = [
-        Match(entry, sum(found[term] / len(own) * weight[term] for term in sorted(found)), tuple(found))
-        for entry, own, found in zip(candidates, tokens, hits, strict=True)
-        if found
-    ]
+    matches = []
+    for entry, own, found in zip(candidates, tokens, hits, strict=True):
+        if found:
+            score = sum(found[term] / len(own) * weight[term] for term in sorted(found))
+            matches.append(Match(entry, score, tuple(found)))
     return sorted(matches, key=lambda match: -match.score)[:count]
 
 

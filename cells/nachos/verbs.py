@@ -1,43 +1,55 @@
 """Everything that can be done with the memory."""
 
+import functools
 import itertools
+import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from cells.home import BadInput, Conflict, Home, NotFound, Refusal
-from cells.home.documents import Document, revive
+from cells.home import BadInput, Conflict, Home, Refusal
+from cells.home.documents import Document, private_document, revive
+from cells.home.jsontext import dump_json
+from cells.home.projects import parents_of
 from cells.home.settings import active_settings, load_settings
+from cells.nachos.borrowing import Borrowed
 from cells.nachos.document import Markdown
-from cells.nachos.entries import GENERAL, PROJECT_PREFIX, Entry, Note, checked_note
-from cells.nachos.history import Version, heir_of
-from cells.nachos.keys import fold, nodecode_key, slug
-from cells.nachos.manifest import manifest
-from cells.nachos.merge import EditConflict, merged
-from cells.nachos.prefetch import LastPrefetch, Match, Prefetch, fit
+from cells.nachos.entries import GENERAL, PROJECT_PREFIX, Entry, Note, checked_note, opens_with_heading
+from cells.nachos.keys import fold
+from cells.nachos.manifest import fits, manifest
+from cells.nachos.notebook import Notebook, not_back, restoration
+from cells.nachos.places import DEFAULT_STORE, Place, place_of_store
+from cells.nachos.prefetch import LastPrefetch, Match, Prefetch, inline_relevant, inline_what_fits
 from cells.nachos.settings import NachosSettings, Ranker, RankerSettings
 from cells.nachos.shelf import Shelf, last_of
-from cells.nachos.store import Splice, Store
+from cells.nachos.splice import Splice
+from cells.nachos.store import Store
+from cells.nachos.versions import LOOSE_TITLE, Version
 
 
-class Memory:
+class Memory(Notebook):
     """With a `project`, the memory as that project's sessions see it; "" is a session with no project."""
 
     def __init__(self, home: Home, project: str | None = None):
         self.home = home
         self.project = project
-        self.last_prefetch_file = Document(home, home.own("prefetch.json"), "prefetch")
-        self._stores: dict[Path, Store] = {}
-        self._views: dict[str | None, Memory] = {}
+        self._borrowed = Borrowed(home)
+        self._stores: dict[Place, Store] = {}
+        self._views: dict[tuple[str | None, Borrowed], Memory] = {}
         self._shelf = Shelf(Markdown(), project)
 
     def within(self, project: str | None) -> "Memory":
         """Another project's view, which shares this one's parse of the file."""
-        if project not in self._views:
-            self._views[project] = Memory(self.home, project)
-            self._views[project]._stores = self._stores
-        return self._views[project]
+        return self._view(project, self._borrowed)
+
+    def for_session(self, session: str) -> "Memory":
+        """This view, with the notes that the operator has shared with that session's project and client."""
+        return self._view(self.project, self._borrowed.for_session(session))
+
+    def with_files(self, paths: Collection[Path]) -> "Memory":
+        """This view, with the entries of some notes files."""
+        return self._view(self.project, self._borrowed.of(paths))
 
     @property
     def settings(self) -> NachosSettings:
@@ -45,186 +57,190 @@ class Memory:
 
     @property
     def path(self) -> Path:
-        return self.home.resolve(self.settings.store_file or "nachos/memory.md")
+        return self.home.resolve(self.settings.store_file or DEFAULT_STORE)
 
     def shelf(self) -> Shelf:
         """The visible entries as they are on disk now."""
         document = self._store.read()
-        if self._shelf.document is not document:
-            self._shelf = Shelf(document, self.project)
+        parents = parents_of(self.home, self.project)
+        borrowed = self._borrowed.entries()
+        known = self._shelf
+        if (known.document, known.parents, known.borrowed) != (document, parents, borrowed):
+            self._shelf = Shelf(document, self.project, parents, borrowed)
         return self._shelf
 
-    def recall(self, key: str) -> Entry:
-        """The entry with this key or title."""
-        return self.shelf().find(key)
-
-    def search(self, text: str) -> list[Entry]:
-        """Up to ten entries that hold the text."""
-        return self.shelf().search(text)
-
     def manifest(self, marked: Collection[Entry] = (), cap: int | None = None) -> str:
-        return manifest(self.shelf().entries, self.settings.manifest_chars, marked, cap)
+        shelf = self.shelf()
+        text = _kept_manifest(shelf, self.settings.manifest_chars, tuple(marked), cap)
+        longer = f"{text}\n{self._borrowed.mention(shelf.borrowed)}".strip()
+        if fits(longer, cap):
+            return longer
+        return text
 
-    def rank(self, prompt: str, ranker: Ranker | None = None, *, cap: int | None = None) -> Prefetch:
-        """What the prompt would get inlined. `cap` is in bytes."""
-        settings, shelf = self.settings, self.shelf()
-        count = settings.prefetch_top_n
-        if (ranker or load_settings(self.home, RankerSettings).ranker) == "tfidf":
+    def rank(
+        self, prompt: str, ranker: Ranker | None = None, *, cap: int | None = None, told: Collection[str] = ()
+    ) -> Prefetch:
+        """What the prompt would get inlined. `cap` is in bytes. `told` are earlier results' fingerprints."""
+        settings = self.settings
+        shelf = self.shelf()
+        ranker = ranker or load_settings(self.home, RankerSettings).ranker
+        if ranker == "tfidf":
             from cells.nachos.tfidf import rank_tfidf
 
-            matches = rank_tfidf(shelf.entries, prompt, count)
-        else:
-            matches = self._rank_bm25(shelf, prompt, count)
-        return fit(matches, settings.prefetch_chars, cap)
+            matches = rank_tfidf(shelf.entries, prompt, settings.prefetch_top_n)
+            return inline_what_fits(matches, settings.prefetch_chars, cap, told)
+        matches = self._rank_bm25(shelf, prompt, settings.prefetch_top_n)
+        return inline_relevant(matches, settings.prefetch_chars, cap, told)
 
-    def prefetch(self, prompt: str, session: str, cap: int | None = None) -> Prefetch:
+    def prefetch(
+        self, prompt: str, session: str, cap: int | None = None, told: Collection[str] = ()
+    ) -> Prefetch:
         """`rank`, for a session that is about to get the result; noted for the pane and `nachos status`."""
-        result = self.rank(prompt, cap=cap)
-        last = LastPrefetch(session, int(self.home.clock()), tuple(entry.slug for entry in result.inlined))
-        with suppress(Refusal):  # the agent needs the entries more than the operator needs the note
-            if self._shelf.entries:
-                self.last_prefetch_file.edit(lambda members: members.update(asdict(last)))
+        result = self.rank(prompt, cap=cap, told=told)
+        last = LastPrefetch(session, int(self.home.clock()), tuple(map(prefetch_key, result.inlined)))
+        if self._shelf.entries:
+            with suppress(Refusal):  # the agent needs the entries more than the operator needs the note
+                self.last_prefetch_file.update(lambda _: (dump_json(asdict(last)), None))
         return result
 
+    @property
+    def last_prefetch_file(self) -> Document:
+        """It is private, because its keys are titles, and those may be from files outside the home."""
+        return private_document(self.home, "prefetch.json", durable=False)
+
     def last_prefetch(self) -> LastPrefetch | None:
-        with suppress(Refusal):
-            last = revive(LastPrefetch, self.last_prefetch_file.load(), "prefetch.json")
-            return last if last.at else None
+        of_version_0_1 = Document(self.home, self.home.own("prefetch.json"), "prefetch")
+        for file in (self.last_prefetch_file, of_version_0_1):
+            with suppress(Refusal):
+                last = revive(LastPrefetch, file.load(), file.path)
+                if last.at:
+                    return last
         return None
 
     def put(self, title: str, body: str, *, summary: str = "", category: str = "") -> Splice:
-        """Add an entry, or replace the one with this title, which keeps its category unless one is named."""
-        default = f"{PROJECT_PREFIX}{self.project}" if self.project else GENERAL
-        note = checked_note(title, category.strip() or default, body, summary)
-        if not note.body:
-            raise BadInput("the body is empty: give one, or remove the entry")
+        """Add an entry, or replace the one with this title, which keeps its category unless one is named.
 
-        def decide(document: Markdown) -> Splice:
-            shelf = Shelf(document, self.project)
+        If the body opens with front matter, its `name` and `description` stand in for the title and summary.
+        """
+        from cells.nachos.front_matter import lift_front_matter
+
+        title, body, summary = lift_front_matter(title, body, summary)
+        category = category.strip()
+        default = f"{PROJECT_PREFIX}{self.project}" if self.project else GENERAL
+        note = checked_note(title, category or default, body, summary)
+
+        def decide(shelf: Shelf) -> Splice:
             if not shelf.reaches(note.category):
                 raise BadInput(f"{note.category} is another project's: name another category, or none")
             twins = shelf.titled(note.title)
-            if not twins and (everything := Shelf(document, None)).titled(note.title):
+            everything = Shelf(shelf.document, None)
+            if not twins and everything.titled(note.title):
                 free = _free_title(everything, note.title, self.project or "")
                 raise Conflict(f"another project has an entry with that title: use the title {free!r}")
-            alike = [entry for entry in twins if category and fold(entry.category) == fold(note.category)]
-            old = last_of(alike, twins)
-            return Splice(
-                old, Note(note.title, old.category, note.body) if old and not category.strip() else note
-            )
+            if twins and not category:
+                return Splice(twins[-1], note._replace(category=twins[-1].category))
+            alike = [entry for entry in twins if fold(entry.category) == fold(note.category)]
+            return Splice(last_of(alike, twins), note)
 
-        return self._store.change(decide)
+        return self._change(decide)
 
     def remove(self, key: str) -> Splice:
-        return self._store.change(lambda document: Splice(Shelf(document, self.project).find(key), None))
-
-    def edit(self, base: Note | None, draft: Note | None) -> Splice:
-        """Save a draft of the entry that was `base` when the edit began. No base creates; no draft deletes.
-
-        What changed on disk meanwhile is merged in. Where that overlaps, raises `EditConflict`.
-        """
-        mine = checked_note(draft.title, draft.category, draft.body) if draft else None
-
-        def decide(document: Markdown) -> Splice:
-            shelf = Shelf(document, self.project)
-            old = shelf.successor(base) if base else None
-            if mine is None:
-                if old is None or old.note != base:
-                    raise Conflict("the entry has just changed on disk: look at it again")
-                return Splice(old, None)
-            if base and old is None:
-                raise EditConflict(
-                    "the entry was removed or renamed on disk: save again to add it", mine, None
+        if self._borrowed.paths:
+            entry = self.recall(key)
+            if not entry.in_store:
+                raise BadInput(
+                    f"that is in {entry.category}, which is only shared with you: tell the operator"
                 )
-            new = merged(base or Note("", "", ""), mine, old.note if old else Note("", "", ""))
-            if not (old and old.slug == slug(new.title)) and (
-                taken := Shelf(document, None).titled(new.title)
-            ):
-                raise Conflict(f"{taken[0].category} has an entry {taken[0].title!r}: choose another title")
-            return Splice(old, checked_note(new.title, new.category, new.body))
+        return super().remove(key)
 
-        return self._store.change(decide)
+    def dropped(self, shelf: Shelf | None = None) -> list[Version]:
+        """Text that Nodecode could not read and dropped. It is listed until it is restored or dismissed."""
+        shelf = shelf or self.shelf()
+        return not_back(self._store.history.dropped(), shelf)
 
-    def undo(self, change: Splice) -> Splice:
-        """Take back what `put`, `remove`, `edit` or `restore` did: the entry gets its bytes back."""
-        was = change.old
+    def dismiss(self, version: Version) -> None:
+        """Take a version off the list of `dropped`. It stays in the history."""
+        self._store.history.settle(version)
 
-        def decide(document: Markdown) -> Splice:
-            now = Shelf(document, self.project).successor(change.new) if change.new else None
-            if (now.note if now else None) != change.new:
-                raise Conflict("the entry has changed since: its history has every version")
-            return Splice(now, was.note if was else None, change.before, was.raw if was else b"")
+    def restore_version(self, version: Version, key: str = "") -> Splice:
+        """Dropped text comes back in a form that Nodecode keeps, where there is one."""
+        if version not in self._store.history.dropped():
+            return super().restore_version(version, key)
+        self._check_return(version.note)
 
-        return self._store.change(decide)
+        def decide(shelf: Shelf) -> Splice:
+            splice = restoration(shelf, version, key)._replace(source=b"")
+            if version.title.startswith(LOOSE_TITLE) and shelf.titled(version.title):
+                return Splice(None, version.note._replace(title=_free_title(shelf, version.title, "")))
+            return splice
 
-    def history(self, key: str | None = None) -> list[Version]:
-        """Earlier versions, latest first: all, or one entry's, through its renames and after its removal."""
-        shelf = self.shelf()
-        versions = [version for version in self._store.history.versions() if shelf.reaches(version.category)]
-        if key is None:
-            return versions
-        names, own = {slug(key), fold(key)}, []
-        with suppress(Refusal):
-            entry = shelf.find(key)
-            names, twins = {entry.slug}, shelf.titled(entry.title)
-            if len(twins) > 1:
-                versions = [v for v in versions if v.key != entry.slug or v.was(entry, twins.index(entry))]
-        for version in versions:
-            if version.key in names or version.successor in names:
-                names.add(version.key)
-                own.append(version)
-        return own or [version for version in versions if nodecode_key(version.title) == key]
-
-    def overwritten(self, shelf: Shelf | None = None) -> list[Version]:
-        """What another program replaced or dropped in the last day, and is not back."""
-        entries = (shelf or self.shelf()).entries
-        versions = self._store.history.overwritten()
-        titles = {version.title for version in versions}
-        present = {entry.note for entry in entries if entry.title in titles} if titles else ()
-        return [version for version in versions if version.note not in present]
-
-    def restore(self, key: str, number: int = 1) -> Splice:
-        """Bring back a version from `history(key)`; 1 is the latest."""
-        versions = self.history(key)
-        if not 1 <= number <= len(versions):
-            raise NotFound(f"{key!r} has no version {number}: its history holds {len(versions)}")
-        return self.restore_version(versions[number - 1], key)
-
-    def restore_version(self, version: Version, key: str) -> Splice:
-        """`key` names what the entry is called now."""
-
-        def decide(document: Markdown) -> Splice:
-            heir = heir_of(version, shelf := Shelf(document, self.project), key)
-            if heir and heir.slug != version.key and shelf.titled(version.title):
-                raise Conflict(f"another entry has the title {version.title!r} now: rename that one first")
-            return Splice(heir, version.note, version.before, version.source.encode())
-
-        return self._store.change(decide)
+        change = self._change(decide)
+        self.dismiss(version)
+        return change
 
     def _rank_bm25(self, shelf: Shelf, prompt: str, count: int) -> list[Match]:
         if not shelf.entries:
             return []
+        from cells.nachos.terms import query_terms
+
+        terms = query_terms(prompt)
+        if not terms:
+            return []
         from cells.nachos.bm25 import rank_bm25
         from cells.nachos.index import with_index
-        from cells.nachos.terms import query_words
 
-        if not (words := query_words(prompt)):
-            return []
-        return with_index(
-            self.home, self.path, shelf.document, lambda index: rank_bm25(index, shelf.entries, words, count)
-        )
+        # One index for each set of folders, so that a new note in one of them does not start another.
+        folders = sorted({os.path.dirname(path) for path in self._borrowed.paths})
+        name = "\0".join([str(self.path), *folders])
+        return with_index(self.home, name, shelf, lambda index: rank_bm25(index, shelf.entries, terms, count))
+
+    def _view(self, project: str | None, borrowed: Borrowed) -> "Memory":
+        if (project, borrowed) == (self.project, self._borrowed):
+            return self
+        if (project, borrowed) not in self._views:
+            view = Memory(self.home, project)
+            view._stores, view._borrowed = self._stores, borrowed
+            self._views[project, borrowed] = view
+        return self._views[project, borrowed]
+
+    def _shelf_of(self, document: Markdown) -> Shelf:
+        return Shelf(document, self.project, parents_of(self.home, self.project))
+
+    def _checked(self, note: Note) -> Note:
+        return checked_note(note.title, note.category, note.body)
+
+    def _check_return(self, note: Note) -> None:
+        from cells.nachos.hazards import nodecode_uses
+
+        if (not note.body or opens_with_heading(note.body)) and nodecode_uses(self.home):
+            raise BadInput("that version would break Nodecode's memory: its body is empty, or opens with a #")
 
     @property
     def _store(self) -> Store:
-        path = self.path
-        if path not in self._stores:
+        place = place_of_store(self.home, self.path)
+        store = self._stores.get(place)
+        if store is None:
+            store = Store(self.home, place)
             self._stores.clear()
-            self._stores[path] = Store(self.home, path)
-        return self._stores[path]
+            self._stores[place] = store
+        return store
+
+
+@functools.lru_cache(maxsize=16)
+def _kept_manifest(shelf: Shelf, budget: int, marked: tuple[Entry, ...], cap: int | None) -> str:
+    """A server is asked for it at every prompt, and a shelf is the same object while its files are unchanged."""
+    return manifest(shelf.own_entries, budget, marked, cap)
+
+
+def prefetch_key(entry: Entry) -> str:
+    """What `LastPrefetch.keys` calls an entry."""
+    if entry.in_store:
+        return entry.slug
+    return f"{entry.category}#{entry.slug}"
 
 
 def _free_title(everything: Shelf, title: str, project: str) -> str:
-    suffixes = itertools.chain(
-        [project] if project else [], (f"{project} {n}".strip() for n in itertools.count(2))
-    )
-    return next(free for suffix in suffixes if not everything.titled(free := f"{title} ({suffix})"))
+    numbered = (f"{project} {number}".strip() for number in itertools.count(2))
+    suffixes = filter(None, itertools.chain([project], numbered))
+    titles = (f"{title} ({suffix})" for suffix in suffixes)
+    return next(candidate for candidate in titles if not everything.titled(candidate))

@@ -7,12 +7,19 @@ from typing import Any
 import click
 
 from cells.home import BOM, Home, Refusal, Sessions, abbreviate, decode, duration, one_line, plural
-from cells.nachos import MANUAL, EditConflict, Entry, Memory, Note
-from cells.nachos.entries import ENTRY_LIMIT, too_large
-from cells.nachos.hazards import nodecode_would_drop
-from cells.nachos.settings import Ranker
-from cells.nachos.shelf import Shelf
-from cells.nachos.store import Splice
+from cells.nachos import (
+    ENTRY_LIMIT,
+    MANUAL,
+    EditConflict,
+    Entry,
+    Memory,
+    Note,
+    Ranker,
+    Shelf,
+    Splice,
+    nodecode_would_drop,
+    too_large,
+)
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table
 

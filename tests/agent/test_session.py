@@ -31,7 +31,7 @@ def test_the_manifest_comes_at_the_start_and_then_only_when_it_changes(open_sess
     )
     assert session.prompt("thanks") == ""
     Memory(sample).put("New", "Fresh")
-    assert "► Deploy notes" in session.prompt("deploy again")
+    assert "► Database" in session.prompt("migrate postgres")
     assert (session.record.project, session.record.title, session.record.state) == (
         "shop",
         "deploy it",

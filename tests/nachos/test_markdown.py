@@ -41,7 +41,7 @@ files = st.builds(
 bodies = st.lists(
     st.sampled_from(["new", "", "### h", "  indented", "```sh\n# c\n\n## d\n```", "~~~\nplain\n~~~"]),
     max_size=4,
-)
+).filter(any)
 
 
 def parse(data):
@@ -111,12 +111,28 @@ def test_a_fence_with_a_heading_is_hidden_from_nodecode_and_read_back_as_given()
 def test_an_open_fence_hides_no_heading_and_is_not_closed_by_ours():
     document = parse("## A\n```\n## B\nb\n")
     assert [entry.title for entry in document.entries] == ["A", "B"]
-    with pytest.raises(Conflict, match="fence in 'A' is not closed"):
-        spliced(document, None, Note("C", "general", "```\nc\n```"))
+    result = spliced(document, None, Note("C", "general", "```\nc\n```"))
+    assert [entry.title for entry in result.entries] == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize("opener", ["```", "```sh"])
+@pytest.mark.parametrize("later", ["```\nx\n```", "```py\nx\n```", "````\n# x\n````", "```md\n## x\n```"])
+def test_an_open_fence_does_not_pair_with_a_later_entrys(opener, later):
+    rest = f"## B\nb\n# ops\n## C\n{later}\n## D\n```\nd\n```\n"
+    document = parse(f"## A\n{opener}\na\n{rest}")
+    assert [entry.title for entry in document.entries] == ["A", "B", "C", "D"]
+    assert spliced(document, document.entries[0], None).data.decode() == rest
+
+
+@pytest.mark.parametrize("more", ["", "```sh\nls\n```\n", "```\nls\n```\n", "```md\n## Other\n```\n"])
+def test_a_closed_fence_may_hold_an_entrys_heading(more):
+    document = parse(f"## A\n```md\n## Template\n```\n{more}## B\nb\n")
+    assert [entry.title for entry in document.entries] == ["A", "B"]
 
 
 def test_many_open_fences_are_each_looked_at_once():
     assert len(parse("## A\n```sh\n" * 30_000).entries) == 30_000
+    assert len(parse("## A\n```sh\n" * 30_000 + "```\n").entries) == 30_000
 
 
 @pytest.mark.parametrize(
@@ -128,8 +144,11 @@ def test_many_open_fences_are_each_looked_at_once():
         ("T\n## U", "a", "one line"),
         (" ", "a", "title is empty"),
         ("T", "東" * 400_000, "limit of 1 MB"),
+        ("T", " \n", "body is empty"),
+        ("T", "    # comment\n    ls", "opens with an indented # line"),
+        ("T", "\n\t## x", "opens with an indented # line"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_what_cannot_be_an_entry(title, body, cause):
     with pytest.raises(BadInput, match=cause):
@@ -137,9 +156,11 @@ def test_what_cannot_be_an_entry(title, body, cause):
 
 
 def test_what_nodecode_would_drop():
-    document = parse("intro\n# a\nloose\n## C++\n## C#\n## Fenced\n```\n# x\n```\n## Fine\n")
+    document = parse(
+        "intro\n# a\nloose\n## C++\na\n## C#\nb\n## Fenced\n```\n# x\n```\n## Fine\nc\n## Empty\n"
+    )
     risks = {block.raw.split(b"\n")[0]: reason for block, reason in nodecode_would_drop(document).items()}
-    assert set(risks) == {b"intro", b"# a", b"## C++", b"## Fenced"}
+    assert set(risks) == {b"intro", b"# a", b"## C++", b"## Fenced", b"## Empty"}
     assert "'C#'" in risks[b"## C++"]
 
 

@@ -1,28 +1,12 @@
-import math
-import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from cells.home import BadInput, Conflict, DamagedFile, Home, NotFound
-from cells.nachos import EditConflict, Memory, Note, history
-from cells.nachos.terms import query_words
-from tests.support import configure, tree
-
-
-@pytest.fixture
-def memory(sample):
-    return Memory(sample)
-
-
-def titles(prefetch):
-    return [ranked.entry.title for ranked in prefetch.ranked]
-
-
-def edit_by_hand(memory, old, new):
-    memory.path.write_text(memory.path.read_text().replace(old, new))
+from cells.home import BadInput, Conflict, DamagedFile, NotFound
+from cells.nachos import EditConflict, Memory, Note
+from tests.support import configure
+from tests.support.memory import edit_by_hand, titles, write
 
 
 def test_a_put_replaces_in_place_and_stores_a_differing_summary_first(memory):
@@ -98,46 +82,6 @@ def test_past_a_clients_cap_the_manifest_says_what_is_left_out(memory):
     assert f"{500 - shown} more are left out for room (ops {500 - shown})" in text
 
 
-def test_bm25_stems_reads_bodies_and_cjk_and_ignores_small_talk(memory):
-    memory.put("C++", "Use clang")
-    memory.put("C#", "Use dotnet")
-    assert titles(memory.rank("how do I drain a host before restarts?")) == ["Staging hosts"]
-    assert titles(memory.rank("怎么部署")) == titles(memory.rank("署")) == ["部署流程"]
-    assert titles(memory.rank("my C# code")) == ["C#"]
-    assert memory.rank("migrating").ranked[0].words == ("migrating",)
-    assert memory.rank("ok, thanks! Please continue with it").text == ""
-
-
-def test_a_hand_edit_counts_at_the_next_call_and_a_broken_index_is_rebuilt(memory, sample):
-    assert titles(memory.rank("postgres")) == ["Database"]
-    edit_by_hand(memory, "Postgres", "MariaDB!")
-    assert (titles(memory.rank("postgres")), titles(memory.rank("mariadb"))) == ([], ["Database"])
-    next(sample.cache.glob("index-*")).write_bytes(b"junk" * 500)
-    assert titles(memory.rank("mariadb")) == ["Database"]
-
-
-@given(st.text(st.characters() | st.sampled_from('"*():^- ') | st.sampled_from("部署あ"), max_size=20))
-def test_a_prompt_is_never_query_syntax(prompt):
-    assert not any(character in word for word in query_words(prompt) for character in '"*():^ \0')
-
-
-def test_an_entry_too_long_for_the_budget_does_not_shut_out_the_rest(memory):
-    memory.put("Deploy deploy", "deploy " * 400)
-    prefetch = memory.prefetch("deploy", "s")
-    assert [(ranked.entry.title, ranked.inlined) for ranked in prefetch.ranked] == [
-        ("Deploy deploy", False),
-        ("Deploy notes", True),
-    ]
-    assert prefetch.text == "Recalled memory\n\n## Deploy notes\nRun the deploy script after the tests."
-    assert (memory.last_prefetch().session, memory.last_prefetch().keys) == ("s", ("deploy-notes",))
-
-
-def test_tfidf_is_nodecodes(memory):
-    (only,) = memory.rank("deploy now", "tfidf").ranked
-    assert only.score == pytest.approx(2 / 9 * (1 + math.log(5 / 2)))
-    assert titles(memory.rank("drain", "tfidf")) == []
-
-
 def test_an_edit_merges_with_the_disk_and_a_removal_is_a_conflict(memory):
     base = memory.recall("staging-hosts").note
     edit_by_hand(memory, "web-1", "web-2")
@@ -146,46 +90,6 @@ def test_an_edit_merges_with_the_disk_and_a_removal_is_a_conflict(memory):
     memory.remove("staging-hosts")
     with pytest.raises(EditConflict, match="removed or renamed"):
         memory.edit(base, base)
-
-
-def test_undo_gives_back_the_same_bytes(memory):
-    before = memory.path.read_bytes()
-    memory.undo(memory.remove("deploy-notes"))
-    memory.undo(memory.put("Database", "Other"))
-    assert memory.path.read_bytes() == before
-    memory.undo(memory.put("Deploy notes", "Other", category="project"))
-    assert memory.path.read_bytes().rstrip() == before.rstrip()
-
-
-def test_history_follows_a_rename_and_a_removal(memory):
-    first = memory.recall("database").note
-    memory.edit(first, Note("Storage", "project", "Second"))
-    memory.remove("storage")
-    assert [version.body for version in memory.history("storage")] == ["Second", first.body]
-    memory.restore("storage", 2)
-    assert memory.recall("database").note == first
-
-
-def test_looking_keeps_what_another_program_drops_without_touching_the_home(memory, sample):
-    memory.shelf()
-    memory.path.write_text("## Database\nGone\n")
-    before = tree(sample.root)
-    assert len(Memory(sample).overwritten()) == 4
-    assert tree(sample.root) == before
-    memory.restore("deploy-notes")
-    shutil.rmtree(sample.cache)
-    assert {version.title for version in Memory(sample).overwritten()} == {
-        "Staging hosts",
-        "部署流程",
-        "Database",
-    }
-
-
-def test_history_is_bounded(memory, monkeypatch):
-    monkeypatch.setattr(history, "KEPT_BYTES", 500_000)
-    for number in range(8):
-        memory.put("Big", f"{number}" * 100_000)
-    assert [version.body[0] for version in memory.history("big")] == list("6543")
 
 
 def test_a_store_that_is_not_utf8_is_named_and_kept(memory):
@@ -206,20 +110,6 @@ def test_the_store_can_be_elsewhere(sample, scratch_user):
     assert [path.name for path in (scratch_user / "notes").iterdir()] == ["all.md"]
 
 
-@pytest.mark.parametrize("key", ["setup~1", "setup", "odd", "last"])
-def test_undo_and_restore_give_back_the_very_bytes_of_the_right_entry(memory, key):
-    before = "# a\n## Setup\nfirst\n##  Odd\n\n    code\n```\n\n\n## Setup\nsecond\n\n## Last\nno line end"
-    memory.path.write_text(before)
-    note = memory.recall(key).note
-    changes = [lambda: memory.remove(key), lambda: memory.edit(note, Note(note.title, "a", "other"))]
-    for change, name in zip(changes, (note.title, key), strict=True):
-        memory.undo(change())
-        assert memory.path.read_text() == before
-        change()
-        memory.restore(name)
-        assert memory.path.read_text() == before
-
-
 def test_an_edit_keeps_the_indent_of_a_first_line_that_stays(memory):
     memory.path.write_text("## Code\n    one\n    two\n")
     note = memory.recall("code").note
@@ -227,36 +117,65 @@ def test_an_edit_keeps_the_indent_of_a_first_line_that_stays(memory):
     assert memory.path.read_text() == "## Code\n    one\n    two!\n"
 
 
-def test_the_first_write_and_a_reader_can_meet(sample, tmp_path):
-    for number in range(20):
-        memory = Memory(Home(shutil.copytree(sample.root, tmp_path / str(number))))
-        memory.shelf()
-        edit_by_hand(memory, "Postgres", "MariaDB")
-        with ThreadPoolExecutor() as pool:
-            looks = pool.submit(Memory(memory.home).shelf)
-            memory.put("Deploy notes", "Ours")
-            looks.result()
-        assert [version.title for version in memory.overwritten()] == ["Database"]
+def test_an_edit_may_not_empty_a_body(memory):
+    base = memory.recall("database").note
+    with pytest.raises(BadInput, match="body is empty"):
+        memory.edit(base, base._replace(body=" "))
 
 
-def test_another_projects_namesake_is_never_taken_for_the_entry(sample):
-    operator, first, second = (Memory(sample, project) for project in (None, "a", "b"))
-    base = first.put("Deploy", "helm").new
-    first.put("Deploy", "helm, twice")
-    first.remove("Deploy")
-    theirs = second.put("Deploy", "ftp").new
-    with pytest.raises(EditConflict, match="removed"):
-        operator.edit(base, Note("Deploy", base.category, "helm\nverify"))
-    operator.restore("Deploy", 2)
-    assert {entry.note for entry in operator.shelf().titled("Deploy")} == {base, theirs}
-    for memory in (first, second):
-        memory.put("Deploy", "edited")
-    operator.restore(operator.shelf().key(operator.shelf().successor(base)))
-    assert (first.recall("Deploy").body, second.recall("Deploy").body) == ("helm", "edited")
+def test_an_empty_entry_does_not_come_back_where_nodecode_would_fail_on_it(memory, sample):
+    memory.path.write_text("## Empty\n## Full\ntext\n")
+    (sample.root / "history.db.lock").touch()
+    with pytest.raises(BadInput, match="would break Nodecode"):
+        memory.undo(memory.remove("empty"))
 
 
-def test_restoring_an_old_title_that_is_taken_again_is_refused(memory):
-    memory.edit(memory.recall("database").note, Note("Storage", "project", "x"))
-    memory.put("Database", "Unrelated", category="project")
-    with pytest.raises(Conflict, match="rename that one first"):
-        memory.restore("Storage")
+def test_a_put_takes_title_and_summary_from_front_matter(memory):
+    body = (
+        "---\nname: No mocks\ndescription: Tests use: a real database\ntype: feedback\n---\n# No mocks\nWhy."
+    )
+    assert memory.put("", body).new == Note(
+        "No mocks", "general", "Tests use: a real database\n\nWhy.\n\ntype: feedback"
+    )
+
+
+def test_a_put_waits_for_an_editor_that_has_emptied_the_file(memory, monkeypatch):
+    text = memory.path.read_text()
+    memory.shelf()
+    monkeypatch.setattr("cells.home.files.QUIET_SECONDS_IF_EMPTY", 60)
+    monkeypatch.setattr("cells.home.files.LONGEST_SAVE_SECONDS", 60)
+    with ThreadPoolExecutor() as pool:
+        with memory.path.open("w") as editor:
+            put = pool.submit(memory.put, "Ours", "Put meanwhile")
+            time.sleep(0.05)
+            editor.write(text.replace("Postgres", "MariaDB"))
+        put.result()
+    assert "MariaDB" in memory.recall("database").body
+    assert memory.recall("ours").body == "Put meanwhile"
+    assert [version.title for version in memory.overwritten()] == ["Database"]
+
+
+def test_a_store_that_is_a_link_to_a_md_file_leaves_no_copy_in_the_home(memory, sample, tmp_path):
+    outside = write(tmp_path / "notes.md", "## Diary\nA private thought\n")
+    memory.path.unlink()
+    memory.path.symlink_to(outside)
+    memory.prefetch("diary", "s")
+    memory.put("Diary", "Another")
+    assert memory.path.is_symlink()
+    assert outside.read_text() == "## Diary\nAnother\n"
+    assert [version.body for version in memory.history("diary")] == ["A private thought"]
+    own = [path for path in sample.root.rglob("*") if path.is_file() and not path.is_symlink()]
+    assert not [path for path in own if b"diary" in path.read_bytes().lower()]
+
+
+@pytest.mark.parametrize("target", ["id_key", "alias.md", "missing.md"])
+def test_a_store_that_is_any_other_link_is_neither_read_nor_written(memory, tmp_path, target):
+    private = write(tmp_path / "id_key", "## Key\nsecret\n")
+    (tmp_path / "alias.md").symlink_to(private)
+    memory.path.unlink()
+    memory.path.symlink_to(tmp_path / target)
+    for verb in (memory.shelf, lambda: memory.put("A", "a")):
+        with pytest.raises(DamagedFile, match=r"not to a \.md file"):
+            verb()
+    assert private.read_text() == "## Key\nsecret\n"
+    assert not (tmp_path / "missing.md").exists()

@@ -1,14 +1,16 @@
-from pydantic import AliasChoices, Field
+"""The tools with which an agent keeps and reads the memory."""
 
+from pydantic import AliasChoices, ConfigDict, Field
+
+from cells.agent.told import Told
 from cells.agent.tools.tool import Caller, Tool
 from cells.home import NotFound
 from cells.home.text import clip
-from cells.nachos import Entry, NachosSettings
-from cells.nachos.keys import fold
-from cells.nachos.shelf import Shelf
+from cells.nachos import Entry, NachosSettings, Shelf, fingerprint, fold
 
 PAGE = 200
 FOUND_CHARS = 2000
+NOTHING_FOUND = "No entry holds that text. Try one distinctive word, or no arguments for the list."
 
 
 class Put(Tool):
@@ -16,10 +18,13 @@ class Put(Tool):
     Not for passing state, and never for secrets. An existing title is replaced, so recall it first to add
     to it. Put the summary on the body's first line; use ### for headings and close every code fence."""
 
+    # A model is asked for a title, but the `name` in a body's front matter will do.
+    model_config = ConfigDict(json_schema_extra={"required": ["title", "body"]})
+
     NAME = "nachos_memory_put"
     CELL = NachosSettings
 
-    title: str = Field(description="Short and specific. It is the entry's key.")
+    title: str = Field("", description="Short and specific. It is the entry's key.")
     body: str = Field(description="Markdown.")
     summary: str = Field("", description="Only if the body's first line is not one.")
     category: str = Field(
@@ -46,31 +51,37 @@ class Recall(Tool):
     offset: int = Field(0, ge=0, description="Where a long list goes on.")
 
     def run(self, caller: Caller) -> str:
-        shelf = caller.memory.shelf()
+        shelf = caller.memory.for_session(caller.session.id).shelf()
         if self.key.strip():
-            entry = shelf.find(self.key)
-            twins = [shelf.key(twin) for twin in shelf.titled(entry.title) if twin is not entry]
-            return _shown(entry, entry.body) + (
-                f"\n\n(The same title also has: {', '.join(twins)})" if twins else ""
-            )
+            return self._one(caller, shelf)
         if self.query.strip():
             found = [_shown(entry, _start_of(entry.body)) for entry in shelf.search(self.query)]
-            return (
-                "\n\n".join(found)
-                or "No entry holds that text. Try one distinctive word, or no arguments for the list."
-            )
+            return "\n\n".join(found) or NOTHING_FOUND
         return self._listing(shelf)
 
+    def _one(self, caller: Caller, shelf: Shelf) -> str:
+        entry = shelf.find(self.key)
+        if not caller.subagent:
+            Told(caller.home, caller.session.id).add([fingerprint(entry)])
+        text = _shown(entry, entry.body)
+        twins = [shelf.key(twin) for twin in shelf.titled(entry.title) if twin is not entry]
+        if twins:
+            text += f"\n\n(The same title also has: {', '.join(twins)})"
+        return text
+
     def _listing(self, shelf: Shelf) -> str:
-        entries = [
-            entry for entry in shelf.entries if fold(self.category.strip()) in ("", fold(entry.category))
-        ]
-        if self.category.strip() and not entries:
-            raise NotFound(f"no category {self.category!r}: call with no arguments to list every entry")
+        entries = shelf.entries
+        category = fold(self.category.strip())
+        if category:
+            entries = [entry for entry in entries if fold(entry.category) == category]
+            if not entries:
+                raise NotFound(f"no category {self.category!r}: call with no arguments to list every entry")
         end = self.offset + PAGE
-        lines = [f"{e.category} | {e.title} | {clip(e.summary, 80)}" for e in entries[self.offset : end]]
-        more = [f"{len(entries) - end} more: call again with offset {end}."] if end < len(entries) else []
-        return "\n".join(lines + more) or "The memory is empty."
+        page = entries[self.offset : end]
+        lines = [f"{entry.category} | {entry.title} | {clip(entry.summary, 80)}" for entry in page]
+        if end < len(entries):
+            lines.append(f"{len(entries) - end} more: call again with offset {end}.")
+        return "\n".join(lines) or "The memory is empty."
 
 
 class Remove(Tool):
@@ -82,7 +93,7 @@ class Remove(Tool):
     key: str = Field(description="The entry's title or key.", validation_alias=AliasChoices("key", "title"))
 
     def run(self, caller: Caller) -> str:
-        removed = caller.memory.remove(self.key).old
+        removed = caller.memory.for_session(caller.session.id).remove(self.key).old
         assert removed
         return f"Removed {removed.title!r}."
 
@@ -92,4 +103,6 @@ def _shown(entry: Entry, body: str) -> str:
 
 
 def _start_of(body: str) -> str:
-    return body if len(body) <= FOUND_CHARS else f"{body[:FOUND_CHARS]}… (recall it by key for the rest)"
+    if len(body) <= FOUND_CHARS:
+        return body
+    return f"{body[:FOUND_CHARS]}… (recall it by key for the rest)"

@@ -1,8 +1,7 @@
 """The memory store."""
 
 from cells.home import Home, plural
-from cells.nachos import Memory
-from cells.nachos.hazards import nodecode_would_drop
+from cells.nachos import Memory, nodecode_would_drop
 from console.views.doctor.findings import Finding, Findings
 
 

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from cells.home import Sessions
-from cells.nachos import Entry, Memory, Version
-from cells.nachos.entries import Block
-from cells.nachos.hazards import nodecode_would_drop
-from cells.nachos.prefetch import LastPrefetch
-from cells.nachos.shelf import Shelf
+from cells.nachos import Block, Entry, LastPrefetch, Memory, Shelf, Version, nodecode_would_drop
 
 # A category's name, an entry, or text outside the entries.
 Row = str | Block

@@ -4,10 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cells.home import Refusal, StorageError, duration
-from cells.nachos import EditConflict, Entry, Memory, Note
-from cells.nachos.entries import GENERAL, project_of
-from cells.nachos.keys import fold
-from cells.nachos.store import Splice
+from cells.nachos import GENERAL, EditConflict, Entry, Memory, Note, Splice, fold, project_of
 from console.views.actions import action
 from console.views.face import Draft, Editing, Face, Field
 from console.views.lines import Line, Span

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable
 from textual.widget import Widget
 
 from cells.home import Home, duration, one_line
-from cells.nachos import Entry, Note, Version
-from cells.nachos.history import OTHER, heir_of
-from cells.nachos.shelf import Shelf
+from cells.nachos import OTHER, Entry, Note, Shelf, Version, heir_of
 from console.tui.keys import key
 from console.tui.screens.dialog import Dialog
 from console.tui.widgets.rows import RowList

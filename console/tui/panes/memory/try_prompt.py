@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from textual.widget import Widget
 
 from cells.home import Refusal, load_settings
-from cells.nachos import Memory, Prefetch, RankerSettings
-from cells.nachos.settings import Ranker
+from cells.nachos import Memory, Prefetch, Ranker, RankerSettings
 from console.tui.keys import key
 from console.tui.screens.dialog import Dialog
 from console.tui.widgets.text_box import TextBox
