@@ -56,10 +56,9 @@ def _stuck(home: Home) -> tuple[int]:
 
 
 def _new(home: Home) -> tuple[int]:
-    from cells.fleet import Fleet
+    from cells.fleet import count_unreported
 
-    watches = Fleet(home).store.records.read().values()
-    return (sum(len(watch.backlog) for watch in watches if not isinstance(watch, Refusal)),)
+    return (count_unreported(home),)
 
 
 COUNTERS: dict[tuple[str, ...], Callable[[Home], tuple[int, ...]]] = {
