@@ -47,6 +47,27 @@ LABELLED = [
     "create role r with password '{}'",
     "echo {} | sudo -S make",
     "ghp_{}0123456789",
+    "## API key\n\n{}",
+    "password: |\n  {}",
+    "Password:\n- {}",
+    'const apiKey: string = "{}";',
+    'password ||= "{}"',
+    'setPassword("{}")',
+    "define('DB_PASSWORD', '{}');",
+    '<add key="ApiKey" value="{}" />',
+    "- name: DB_PASSWORD\n  value: {}",
+    "<td>Password</td><td>{}</td>",
+    "ENV API_TOKEN {}",
+    "machine host login me password {}",
+    "User: me, Pass: {}",
+    "Incorrect API key provided: {}",
+    "Password for 'https://me@host': {}",
+    "\x1b[1mPassword:\x1b[0m {}",
+    "API\xa0key: {}",
+    "%22password%22%3A%22{}%22",
+    "Contraseña: {}",
+    "密码\uff1a{}",
+    "seed phrase: apple {} tree",
     "-----BEGIN RSA PRIVATE KEY-----\n{}",
 ]
 
@@ -63,8 +84,25 @@ def test_after_a_bare_label_a_value_with_a_digit_is_masked(text):
 
 
 @pytest.mark.parametrize(
+    "template",
+    [
+        "use {} as the password",
+        "my openai key is {}.",
+        "| user | password |\n|---|---|\n| me | {} |",
+        'os.Getenv("DB_PASSWORD_FILE") or "{}"',
+        "login: admin / {}",
+    ],
+)
+def test_near_a_label_whatever_does_not_read_as_a_word_is_masked(template):
+    assert "Tr0ub4dor" not in mask(template.format("Tr0ub4dor3"))
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "Sign the token with SHA256 in src/oauth2_flow.py, as SHOP-41 asks",
+        "npx @acme/key-server@1.20.3",
+        "Commit 4be1f09 broke the build",
         "pytest tests/test_token.py::test_expiry",
         f"git show {'1a' * 20}",
         "if token == x",
