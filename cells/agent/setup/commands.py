@@ -67,7 +67,8 @@ def is_our_hook(command: str) -> bool:
     if not (program.startswith("/") and program.endswith(f"/{HOOK_PROGRAM}")):
         return False
     direct = shlex.join([program, client, "--home", root])
-    forms = [_harmless(direct), _waking(words[2].removesuffix(WAITER_FILE), direct)]
+    forms = [_harmless(direct)]
+    forms += [_waking(word.removesuffix(WAITER_FILE), direct) for word in words if word.endswith(WAITER_FILE)]
     forms += [direct, f"exec {direct} --wake"]  # as 0.1.0 wrote them
     if words[3].endswith("/cells/agent/relay.py") and len(words) > 4:
         forms.append(_relayed(words[0], words[3], words[4], direct))
@@ -95,7 +96,7 @@ def _relayed(python: str, relay: str, sockets: str, direct: str) -> str:
 
 def _waking(sockets: str, direct: str) -> str:
     """Start a waiter unless this client has one. Status 2 wakes the agent, and every other becomes 0."""
-    has_waiter = f"[ -e {shlex.quote(sockets)}{WAITER_FILE} ]"
+    has_waiter = f"{{ read pid < {shlex.quote(sockets)}{WAITER_FILE} && kill -0 $pid; }} 2>/dev/null"
     return f"{has_waiter} || {direct} --wake; [ $? = 2 ] && exit 2; exit 0"
 
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 from pathlib import Path
 
@@ -63,3 +64,20 @@ def test_only_our_wake_status_reaches_the_client(home, tmp_path, monkeypatch, st
         for command in (ours.hook, ours.waiting_hook, ours.waiter)
     ]
     assert statuses == [0, 0, waiter_status]
+
+
+def test_a_waiter_is_started_unless_the_one_on_record_lives(home, tmp_path, monkeypatch):
+    program = tmp_path / "celldeck-hook"
+    program.write_text("#!/bin/sh\necho started\n")
+    program.chmod(0o755)
+    monkeypatch.setattr(commands, "installed_command", lambda name: str(tmp_path / name))
+    mark = home.private("sockets", f"waiter-{os.getpid()}")
+    mark.parent.mkdir(parents=True)
+    with subprocess.Popen(["true"]) as killed:
+        killed.wait()
+
+    def output_with(pid):
+        mark.write_text(f"{pid}\n")
+        return subprocess.check_output(["sh", "-c", Commands.of(home, "claude").waiter], text=True)
+
+    assert (output_with(os.getpid()), output_with(killed.pid)) == ("", "started\n")

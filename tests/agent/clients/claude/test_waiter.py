@@ -35,6 +35,16 @@ def test_it_wakes_an_idle_session_even_if_the_ledger_was_busy_at_first(agent, sa
     assert not mark_of(agent).exists()
 
 
+def test_it_wakes_the_session_that_follows_a_clear(agent, sample):
+    agent.send("claude/Stop")
+    with waiter(agent) as process:
+        eventually(mark_of(agent).exists)
+        agent.send("claude/SessionEnd")
+        agent.send("claude/SessionStart", session_id="next")
+        Questions(sample).note("next", "Wake up")
+        assert ("Wake up" in process.stderr.read(), process.wait(20)) == (True, 2)
+
+
 def test_it_ends_with_its_agent(agent):
     agent.send("claude/Stop")
     with waiter(agent) as process:
