@@ -108,8 +108,8 @@ class Activity:
         self._enter(IDLE, outcome=outcome, message=clip(message, MESSAGE_CHARS), stop_asked=False)
         self.close_requests()
         self.log(timeline.FAILURE if failed else timeline.TURN, f"{outcome}: {message}".removesuffix(": "))
-        if failed:
-            self._notify(f"failed {self.id} {self.current().since}", f"has failed: {message}")
+        if failed or self._is_finishing_announced():
+            self._notify(f"{outcome} {self.id} {self.current().since}", f"has {outcome}: {message}")
 
     def interrupted(self, words: str = "the turn was interrupted") -> None:
         """The turn was cut short, by Esc or a refusal. Whoever did that knows, so it is not listed as a wait."""
@@ -182,6 +182,14 @@ class Activity:
 
     def _enter(self, state: str, **facts: Any) -> None:
         self.records.record(self.id, **{"state": state, "since": self.home.clock(), "outcome": "", **facts})
+
+    def _is_finishing_announced(self) -> bool:
+        from cells.home.notices import NoticeSettings
+        from cells.home.settings import load_settings
+
+        agent = self.current()
+        is_waiting_for_the_operator = not (agent.headless or agent.subagents)
+        return is_waiting_for_the_operator and load_settings(self.home, NoticeSettings).announce_finished
 
     def _notify(self, event: str, words: str) -> None:
         from cells.home.notices import announce

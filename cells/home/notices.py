@@ -23,6 +23,7 @@ class NoticeSettings(Settings):
         'and replaces an argument that is exactly "{message}".',
         must='be a list of arguments, such as ["notify-send", "{message}"]',
     )
+    announce_finished: bool = setting(False, "Also alert and notify when an agent finishes its turn.")
 
 
 def announce(home: Home, event: str, message: str) -> None:

@@ -102,3 +102,11 @@ def test_notify_command_runs_for_a_blocked_agent_and_not_for_a_finished_turn(age
     agent.send("claude/Stop")
     agent.ask()
     assert eventually(lambda: log.exists() and log.read_text()) == "project needs you: Run touch a.txt\n"
+
+
+def test_a_finished_turn_is_announced_once_the_operator_asks_for_that(agent, sample, tmp_path):
+    log = tmp_path / "notices"
+    command = ["sh", "-c", 'cat >> "$0"', str(log)]
+    configure(sample, {"celldeck": {"notify_command": command, "announce_finished": True}})
+    agent.send("claude/Stop", last_assistant_message="It is fixed.")
+    eventually(lambda: log.exists() and "has finished: It is fixed." in log.read_text())
