@@ -14,7 +14,7 @@ from cells.home.agents import FAILED, FINISHED, AgentRecord, require_operator
 from cells.home.locks import PRIVATE, locked
 from cells.home.sessions import SessionRecord, Sessions, shard
 from cells.home.text import one_line
-from cells.questions import Item, Questions
+from cells.questions import Item, Questions, Reading
 from cells.requests import ANSWER, DENY, PERMISSION, PLAN, QUESTION, Decision, Request, typed_answer
 
 DEFERRED = "deferred"
@@ -84,8 +84,6 @@ class Waits:
 
     def decide(self, wait: Wait, decision: Decision, source: str = "") -> str:
         """Allow, deny or answer a permission, a client's question or a plan."""
-        from cells.agent.activity import Activity
-        from cells.home.timeline import DECIDED
         from cells.requests import decided_words, send_to_holder
 
         self._require_operator()
@@ -102,17 +100,17 @@ class Waits:
                 self.agents.lookout.reach(agent).decide(agent, request, decision)
                 self.agents.lookout.requests.close(request)
         words = decided_words(request, decision)
-        by = f"from {source}, you" if source else "you"
-        with suppress(Refusal):
-            Activity(self.home, request.session, request.agent).log(DECIDED, f"{by} {words}")
+        self._log(request.session, request.agent, source, words)
         return f"{words[0].upper()}{words[1:]}"
 
-    def answer(self, wait: Wait, answers: list[str], source: str = "") -> str:
+    def answer(self, wait: Wait, answers: list[str], source: str = "", reading: Reading = "either") -> str:
         """Answer a client's questions, one text for each, or a deferred question. A text may be an option's number."""
         if wait.item:
             self._require_operator()
-            item = self.questions.answer(wait.item.identity, " ".join(answers))
+            item = self.questions.answer(wait.item.identity, " ".join(answers), reading)
             self.questions.settle()
+            if source:
+                self._log(item.session, "", source, f"answered #{item.id}: {item.answer}")
             self.agents.wake_waiting([item.session])
             return f"Answered #{item.id}: {one_line(item.answer, LINE_CHARS)}"
         if wait.request is None or wait.kind != QUESTION:
@@ -145,6 +143,14 @@ class Waits:
             self._still_waiting(wait)
             records.record(wait.session, outcome="")
         return f"Dismissed {wait.place}"
+
+    def _log(self, session: str, subagent: str, source: str, words: str) -> None:
+        from cells.agent.activity import Activity
+        from cells.home.timeline import DECIDED
+
+        by = f"from {source}, you" if source else "you"
+        with suppress(Refusal):
+            Activity(self.home, session, subagent).log(DECIDED, f"{by} {words}")
 
     def _require_operator(self) -> None:
         self.home.require_writable()

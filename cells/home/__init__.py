@@ -58,12 +58,20 @@ if TYPE_CHECKING:
     from cells.home.faults import fault_log as fault_log
     from cells.home.faults import log_fault as log_fault
     from cells.home.faults import recent_faults as recent_faults
+    from cells.home.http import exchange as exchange
+    from cells.home.http import open_reply as open_reply
     from cells.home.jsonc import edit_config as edit_config
     from cells.home.jsontext import BOM as BOM
+    from cells.home.jsontext import dump_json as dump_json
     from cells.home.jsontext import parse_json as parse_json
+    from cells.home.locks import PRIVATE as PRIVATE
+    from cells.home.locks import locked as locked
+    from cells.home.masking import command_excerpt as command_excerpt
+    from cells.home.masking import excerpt as excerpt
     from cells.home.masking import mask as mask
     from cells.home.notices import NoticeSettings as NoticeSettings
     from cells.home.notices import announce as announce
+    from cells.home.processes import Process as Process
     from cells.home.projects import find_project as find_project
     from cells.home.sessions import ENDED as ENDED
     from cells.home.sessions import IDLE as IDLE
@@ -102,8 +110,11 @@ else:
             "documents": "Document Folder revive private_document",
             "faults": "Fault fault_log log_fault recent_faults",
             "jsonc": "edit_config",
-            "jsontext": "BOM parse_json",
-            "masking": "mask",
+            "http": "exchange open_reply",
+            "jsontext": "BOM dump_json parse_json",
+            "locks": "PRIVATE locked",
+            "masking": "command_excerpt excerpt mask",
+            "processes": "Process",
             "notices": "NoticeSettings announce",
             "projects": "find_project",
             "sessions": "ENDED IDLE NEEDS_YOU SILENT WORKING SessionIndex SessionRecord Sessions",

@@ -2,8 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncGenerator, Callable, Mapping
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import httpx
@@ -26,6 +26,7 @@ async def exchange(
     headers: Mapping[str, str],
     seconds: float,
     *,
+    method: str = "",
     through_proxy: bool = True,
     is_answer: Callable[[str], bool] | None = None,
 ) -> httpx.Response:
@@ -34,24 +35,36 @@ async def exchange(
     With `is_answer`, an event stream is read only as far as the first event whose data passes that test,
     and that data is the reply's content. A server is free to keep the stream open afterwards.
     """
-    if not all(value.isascii() and value.isprintable() for value in headers.values()):
-        raise ServiceError("the credential holds a character that cannot go in a header")
-    # A compressed reply could unpack to any size before we see its length.
-    headers = {"accept-encoding": "identity", **headers}
-    method, content = "GET", None
-    if body is not None:
-        method, content = "POST", dump_json(body)
-        headers["content-type"] = "application/json"
     try:
-        client = httpx.AsyncClient(timeout=None, trust_env=through_proxy, verify=_authorities(url))
         async with (
             asyncio.timeout(seconds),
-            client,
-            client.stream(method, url, content=content, headers=headers) as reply,
+            open_reply(url, body, headers, method=method, through_proxy=through_proxy) as reply,
         ):
             return await _read(reply, is_answer)
     except TimeoutError:
         raise ServiceError(f"no whole reply from {host_of(url)} within {seconds:g} s") from None
+
+
+@asynccontextmanager
+async def open_reply(
+    url: str, body: Any, headers: Mapping[str, str], *, method: str = "", through_proxy: bool = True
+) -> AsyncIterator[httpx.Response]:
+    """The reply before its body is read. The deadline and the size limit are the caller's to keep."""
+    if not all(value.isascii() and value.isprintable() for value in headers.values()):
+        raise ServiceError("the credential holds a character that cannot go in a header")
+    # A compressed reply could unpack to any size before we see its length.
+    headers = {"accept-encoding": "identity", **headers}
+    usual_method, content = "GET", None
+    if body is not None:
+        usual_method, content = "POST", dump_json(body)
+        headers["content-type"] = "application/json"
+    try:
+        client = httpx.AsyncClient(timeout=None, trust_env=through_proxy, verify=_authorities(url))
+        async with (
+            client,
+            client.stream(method or usual_method, url, content=content, headers=headers) as reply,
+        ):
+            yield reply
     except SOCKSError as error:
         raise ServiceError(
             f"cannot reach {host_of(url)}: the proxy does not speak SOCKS5 ({error})"
