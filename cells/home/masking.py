@@ -13,15 +13,17 @@ from cells.home.text import one_line
 
 NEAR_BEFORE, NEAR_AFTER = 40, 100  # characters around a label
 
-_IN_OTHER_LANGUAGES = "passwort kennwort contraseña senha wachtwoord hasło пароль 密码 密碼 密钥 令牌 パスワード 비밀번호".split()
+_IN_OTHER_LANGUAGES = """
+    passwort kennwort contraseña senha wachtwoord hasło пароль 密码 密碼 密钥 令牌 パスワード 비밀번호
+""".split()
 # A label ends in one of these, in any case, with perhaps a suffix: API_KEY2, secretAccessKey, password_prod.
 _LABEL = rf"""
     (?: token(?!s\W{{1,4}}\d{{1,7}}\b) | secret | credential | signature
       | pass?[ _-]?(?:w[o0]rd|phrase|code|key) | pa?ss?wd | requirepass | mot[ ]de[ ]passe
       | (?:api|access|private|secret|licen[cs]e|signing|encryption|master|account|auth|app|admin|ssh|deploy)
         [ .]{{0,3}}key
-      | [_-]key | (?-i:[a-z]Key) | [_./-](?:pass|pw|pat|psk) | _pwd
-      | \b(?:pwd|pw|psw|p/w|pin|creds|t?otp|jwt|psk|(?-i:PAT)|j?sessionid\b)
+      | [_-]key | (?-i:[a-z]Key) | [_./-](?:pass|pwd?|pat|psk) (?![a-z])
+      | \b(?:pwd|pw|psw|p/w|pin|creds|t?otp|jwt|psk|(?-i:PAT)|j?sessionid) (?![a-z])
       | (?:recovery|backup|2fa|mfa|verification)[ ]code
       | (?:auth|\bpass|\bkey)(?=["']|[ ]?=(?!"\w+"[ ]value=))
       | (?:^|(?<=[\n,*])|(?<=,[ ]))(?-i:[Pp]ass)

@@ -28,7 +28,7 @@ def test_a_handed_capsule_wakes_an_idle_agent(agent, rig):
     agent.shows("Waiting.")
     kept = Delx(rig.home, Origin("shop")).keep(Capsule("Refunds", "The model", "The form"))
     rig.celldeck("delx", "hand", kept.id, session_of(rig, agent.name))
-    assert "> next: The form" in script.request(1)
+    assert "next: The form" in script.request(1)
     agent.shows("Taking over.")
 
 

@@ -101,6 +101,7 @@ def test_near_a_label_whatever_does_not_read_as_a_word_is_masked(template):
     "text",
     [
         "Sign the token with SHA256 in src/oauth2_flow.py, as SHOP-41 asks",
+        "PATH=/bin MEMORY_FILE_PATH=/srv/graph.jsonl TESTS_PASSED=12",
         "npx @acme/key-server@1.20.3",
         "Commit 4be1f09 broke the build",
         "pytest tests/test_token.py::test_expiry",
