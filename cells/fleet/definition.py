@@ -54,7 +54,7 @@ class Definition:
                 return "$"
             value = environment.get(name, "").strip() or match["default"]
             if value is None:
-                raise BadConfig(f"the server's variable {name} is not set here: set it, or use a token file")
+                raise BadConfig(f"the server's variable {name} is not set here")
             return value
 
         return self.rewritten(lambda text: re.sub(_REFERENCE, value_of, text))

@@ -78,7 +78,7 @@ class Search:
             raise failed(members)
         if wording.has_failing_status(members) and not (nested or listed):
             raise failed(members)
-        if not listed and (wording.has_failing_status(members) or wording.has_troubled_message(members)):
+        if not listed and wording.hints_at_failure(members):
             self.complaint = members
         self.strays |= listed
         self.plainly_empty |= (not members and depth == 0) or _counts_zero(members)

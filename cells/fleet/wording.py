@@ -8,6 +8,7 @@ _TROUBLE = r"""(?ix) \b(?:
     | denied | expired | revoked | exceeded | unavailable | unable | cannot | can't | could\ not | couldn't
     | timed?\ ?out | rate.?limit\w* | too\ many\ requests | credentials? | permissions? | not\ (?:signed|logged)\ in
     | (?:api|access)\ (?:keys?|tokens?) | authentication | authori[sz]ation | no\ such | no\ access | scopes
+    | (?:sign|log)\ in | quota | credits | configured | connected | no\ connections? | nothing\ could
     )\b"""
 _NOTHING_FOUND = r"""(?ix)
       \b(?:no|0|zero)\ (?:[\w'-]+\ ){0,3}(?:\w+[^\Ws]s|e?mail|data|news|result|match|activity|content|output)\b
@@ -23,10 +24,14 @@ _OPENS_AS_A_FAILURE = r"""(?ix) ^\W*(?:
     | (?:invalid|expired|missing|bad|no)\ (?:or\ \w+\ )?(?:api\ key|(?:access\ |auth\ )?token|credentials|auth)
     | (?:your\ )?(?:access\ )?(?:token|session|api\ key)\ (?:has\ |is\ )?(?:expired|invalid|revoked)
     | (?:unauthori[sz]ed|forbidden|not\ found)(?::|\W*$) | (?:access|permission)\ denied
+    | (?:[\w-]+\ ){1,2}error: | something\ went\ wrong | please\ (?:sign|log)\ in
     | not\ (?:authenticated|signed\ in|logged\ in)
     | (?:api\ )?(?:rate\ limit|quota)\ (?:exceeded|reached) | too\ many\ requests | service\ unavailable
     )"""
 _OPENS_AS_A_TRACE = r"\s*(?:\w*(?:Error|Exception)|error|fatal):\s|\s*Error \w|\s*Traceback \(most recent"
+_NAMES_AN_ERROR = r"(?i)(?:err(?:or)?s?|fault|exception)_?(?:code|msg|messages?|description|type)?|timed_?out"
+_NAMES_A_SUCCESS = r"(?i)ok|success(?:ful)?|(?:is_?)?(?:authenticated|authori[sz]ed|logged_?in)"
+_A_FAILING_CODE = r"(?i)(?:\w+_)?(?:denied|limit(?:ed)?|exceeded|exhausted|invalid|error)(?:_\w+)?"
 
 MESSAGE_MEMBERS = ("message", "msg", "detail", "error_description", "errorMessage", "error_message", "reason")
 _STATUS_MEMBERS = ("code", "status", "statusCode", "status_code", "errorCode", "error_code")
@@ -74,9 +79,28 @@ def has_failing_status(members: dict[str, Any]) -> bool:
     return any(re.fullmatch(r"(?i)[45]\d\d|error|fail|failed|failure", status) for status in statuses)
 
 
-def has_troubled_message(members: dict[str, Any]) -> bool:
+def _has_troubled_message(members: dict[str, Any]) -> bool:
     messages = [members[name] for name in MESSAGE_MEMBERS if isinstance(members.get(name), str)]
     return any(sounds_like_trouble(message) and not says_nothing_found(message) for message in messages)
+
+
+def hints_at_failure(members: dict[str, Any]) -> bool:
+    """Whether an object has any sign of failure. That is enough when the answer has no items."""
+    if has_failing_status(members) or _has_troubled_message(members):
+        return True
+    for name, value in members.items():
+        if re.fullmatch(_NAMES_AN_ERROR, name) and _reports_something(value):
+            return True
+        if re.fullmatch(_NAMES_A_SUCCESS, name) and value is False:
+            return True
+        if name in _STATUS_MEMBERS and re.fullmatch(_A_FAILING_CODE, str(value)[:80]):
+            return True
+    return False
+
+
+def _reports_something(value: Any) -> bool:
+    """Some services fill their error members on success too, with 0 or "ok"."""
+    return bool(value) and str(value).lower() not in ("0", "200", "ok", "success", "none", "no error")
 
 
 def is_an_error_object(members: dict[str, Any]) -> bool:

@@ -142,11 +142,11 @@ def preview(home: Home, name: str, as_json: bool, asked: dict[str, Any]) -> None
     known = cell.store.get(watch_name(name))
     if known.tool and "arguments" not in asked:
         cell.watch(name)  # refuses one whose arguments are not on record
-    say_news(_called(cell.preview(Query(known.tool or name, watch=name, **asked))), as_json)
+    say_news(_called(cell.preview(_query_for(cell, name, asked))), as_json)
 
 
 @fleet.command()
-@click.argument("tool")
+@click.argument("tool", metavar="WATCH-OR-TOOL")
 @click.option("--watch", metavar="NAME", help="Default: the tool's name.")
 @click.option("--dry-run", is_flag=True, help="Record nothing.")
 @json_option
@@ -157,11 +157,14 @@ def news(
     home: Home, tool: str, watch: str | None, dry_run: bool, as_json: bool, asked: dict[str, Any]
 ) -> None:
     """Report what is new, and mark it as seen."""
+    cell = Fleet(home)
     query = Query(tool, watch=watch, **asked)
+    if watch is None:
+        query = _query_for(cell, tool, asked)
     if dry_run:
-        say_news(_called(Fleet(home).preview(query)), as_json)
+        say_news(_called(cell.preview(query)), as_json)
     else:
-        _called(Fleet(home).news(query, lambda news: say_news(news, as_json)))
+        _called(cell.news(query, lambda news: say_news(news, as_json)))
 
 
 @fleet.command()
@@ -191,6 +194,12 @@ def forget(home: Home, watch: str) -> None:
     """Drop a watch and the ids that it has seen."""
     Fleet(home).forget(watch)
     say(f"Forgot {watch_name(watch)}.")
+
+
+def _query_for(cell: Fleet, name: str, asked: dict[str, Any]) -> Query:
+    """`name` is a watch's, or else a tool's."""
+    known = cell.store.get(watch_name(name))
+    return Query(known.tool or name, watch=name, **asked)
 
 
 def _called(call: Coroutine[Any, Any, T]) -> T:

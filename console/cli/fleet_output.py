@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from cells.fleet import News, Offer, Watch, health, server_label
+from cells.fleet import News, Offer, Watch, health, last_activity, server_label
 from cells.home import one_line
 from console.cli.output import say, say_json, warn
 from console.views.fleet.wording import last_checked
@@ -16,6 +16,8 @@ def watch_row(watch: Watch, now: float) -> tuple[str, ...]:
         standing += f": celldeck fleet confirm {watch.name}"
     elif watch.backlog and not health(watch):
         standing = f"{len(watch.backlog)} new"
+    elif not last_activity(watch) and not health(watch):
+        standing = "not called yet"
     return watch.name, watch.tool, f"{watch.seen:,} seen", last_checked(watch, now), standing
 
 

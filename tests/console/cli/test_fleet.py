@@ -30,7 +30,8 @@ def test_a_program_is_listed_added_and_read_by_lines(cli, home, tmp_path):
     assert "did you mean read?" in cli(home, "fleet", "add", "w", "raed", *server).stderr
     assert as_json(cli, home, "fleet list") == []
     cli(home, "fleet", "add", "w", "read", *server, "--lines")
-    assert as_json(cli, home, "fleet news read --watch w")["baseline"] == 1
+    assert "not called yet" in cli(home, "fleet", "list").stdout
+    assert as_json(cli, home, "fleet news w")["baseline"] == 1
 
 
 def test_a_changed_server_of_a_client_is_named_by_doctor_and_shown_by_confirm(
