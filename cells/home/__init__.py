@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from cells.home.agents import FAILED as FAILED
     from cells.home.agents import FINISHED as FINISHED
     from cells.home.agents import AgentRecord as AgentRecord
+    from cells.home.agents import AgentRecords as AgentRecords
     from cells.home.agents import require_operator as require_operator
     from cells.home.disk import MEGABYTE as MEGABYTE
     from cells.home.disk import decode as decode
@@ -105,7 +106,7 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
-            "agents": "FAILED FINISHED AgentRecord require_operator",
+            "agents": "FAILED FINISHED AgentRecord AgentRecords require_operator",
             "disk": "MEGABYTE decode make_folder read_bytes stamp",
             "documents": "Document Folder revive private_document",
             "faults": "Fault fault_log log_fault recent_faults",

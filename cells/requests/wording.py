@@ -25,7 +25,9 @@ COMPARED_LINES = 2000
 
 
 def command_request(command: str) -> Request:
-    return Request(PERMISSION, f"Run {one_line(command, LINE_CHARS)}", command, COMMAND)
+    """Line ends are marked, or two commands would read as one."""
+    marked = " ⏎ ".join(line for line in command.splitlines() if line.strip())
+    return Request(PERMISSION, f"Run {one_line(marked, LINE_CHARS)}", command, COMMAND)
 
 
 def edit_request(path: str, diff: str, folder: str = "") -> Request:

@@ -5,12 +5,11 @@ from typing import Any
 import click
 
 from cells.agent import Wait, Waits
-from cells.home import BadInput, Home, duration
+from cells.home import BadInput, Home, Refusal, duration, one_line
 from cells.requests import ALLOW, ALWAYS, DENY, PERMISSION, PLAN, Decision, Question
 from console.cli.options import WORDS, Verbs, json_option, pass_home
-from console.cli.output import say, say_json, say_table
-from console.views.lines import plain_text
-from console.views.questions.wording import body_of, facts_of
+from console.cli.output import say, say_json, say_table, warn
+from console.views.questions.wording import facts_of
 
 MANUAL = """\
 Everything that waits for you: permissions, questions, plans, and turns that have ended.
@@ -38,11 +37,17 @@ id_argument = click.argument("wait_id", metavar="ID")
 @pass_home
 def list_(home: Home, as_json: bool) -> None:
     """What waits, most urgent first."""
-    waits, now = Waits(home).all(), home.clock()
+    try:
+        waits = Waits(home).all()
+    except Refusal as refusal:  # trouble with the deferred questions must hide no blocked agent
+        waits = Waits(home).of_agents()
+        if not waits:
+            raise
+        warn(str(refusal))
     if as_json:
         say_json([_listed(wait) for wait in waits])
     elif waits:
-        say_table((wait.id, wait.kind, wait.place, duration(now - wait.created), wait.text) for wait in waits)
+        say_table(_columns(wait, home.clock()) for wait in waits)
     else:
         say("Nothing waits for you.")
 
@@ -65,8 +70,10 @@ def show(home: Home, wait_id: str, as_json: bool) -> None:
             _say_question(question)
     elif wait.item:
         _say_question(Question(wait.text, wait.options))
+    elif wait.request:
+        say(f"\n{wait.request.body or wait.text}")
     else:
-        say(f"\n{plain_text([body_of(wait)])}")
+        say(f"\n{wait.message or wait.text}")
     say(f"\n{_ways_on(wait)}")
 
 
@@ -76,8 +83,11 @@ def show(home: Home, wait_id: str, as_json: bool) -> None:
 @pass_home
 def allow(home: Home, wait_id: str, always: bool) -> None:
     """Allow a permission, or approve a plan."""
+    decision = Decision(ALLOW)
+    if always:
+        decision = Decision(ALWAYS)
     waits = Waits(home)
-    say(waits.decide(waits.get(wait_id), Decision(ALWAYS if always else ALLOW)))
+    say(waits.decide(waits.get(wait_id), decision))
 
 
 @board.command()
@@ -124,6 +134,13 @@ def dismiss(home: Home, wait_id: str) -> None:
     say(waits.dismiss(waits.get(wait_id)))
 
 
+def _columns(wait: Wait, now: float) -> tuple[str, ...]:
+    text = one_line(wait.text, 200)
+    if wait.request and not wait.answerable:
+        text += " (only in its terminal)"
+    return wait.id, wait.kind, wait.place, duration(now - wait.created), text
+
+
 def _listed(wait: Wait) -> dict[str, Any]:
     return {name: getattr(wait, name) for name in LISTED_FACTS}
 
@@ -160,5 +177,5 @@ def _ways_on(wait: Wait) -> str:
         verbs = ["reply {} TEXT", "dismiss {}"]
     lines = [f"celldeck board {verb.format(wait.id)}" for verb in verbs]
     if request and request.rule:
-        lines.insert(1, f"celldeck board allow {wait.id} --always   # adds {request.rule}")
+        lines.insert(1, f"celldeck board allow {wait.id} --always   # adds {one_line(request.rule)}")
     return "\n".join(lines)

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from cells.home import Home, Sessions, duration, one_line
+from cells.home import IDLE, AgentRecords, Home, Sessions, duration, one_line
 from cells.questions import ANSWERED, CLI_SESSION, MANUAL, Item, Questions, Reading, standing
 from console.cli.options import WORDS, Verbs, json_option, pass_home
 from console.cli.output import say, say_json, say_table, warn
@@ -204,6 +204,8 @@ def _report(questions: Questions, item: Item, as_json: bool, what: str, reader: 
     # A repair may have had to give a new item another id.
     same = (stored for stored in questions.board(item.session).items if stored.identity == item.identity)
     item = next(same, item)
+    if not reader:
+        _wake(questions.home, item.session)
     if not as_json:
         say("\n".join([f"#{item.id} {what}", *(f"Correction: {_words(note)}" for note in corrections)]))
         return
@@ -211,6 +213,14 @@ def _report(questions: Questions, item: Item, as_json: bool, what: str, reader: 
     if corrections:
         members["corrections"] = [_words(note) for note in corrections]
     say_json(members)
+
+
+def _wake(home: Home, session: str) -> None:
+    """Only a live agent can be woken, and most askers are not worth the import."""
+    if AgentRecords(home).get(session).state == IDLE:
+        from cells.agent import Agents
+
+        Agents(home).wake_waiting([session])
 
 
 def _members(item: Item) -> dict[str, object]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from cells.agent import Agent, Agents
 from cells.home import Refusal, explained, log_fault
 from cells.requests import console_open
 from console.views.workspace import Workspace
@@ -16,7 +17,8 @@ class AgentFollower:
         self._workspace = workspace
         self._changed = changed
         self._can_answer = can_answer
-        self._seen: object = []
+        self._waker = Agents(workspace.home)
+        self._seen: list[Agent] = []
         self._last_fault = ""
         self._has_answers = True
         self._is_stopped = False
@@ -48,13 +50,13 @@ class AgentFollower:
     def _look(self) -> None:
         with self._workspace.agents() as agents:
             live = agents.live()
-            has_changed = live != self._seen
-            self._seen = live
-            if has_changed:
-                self._changed()
-            if live and (has_changed or self._has_answers):
-                self._has_answers = False
-                agents.wake_waiting()
+        has_changed = live != self._seen
+        self._seen = live
+        if has_changed:
+            self._changed()
+        if live and (has_changed or self._has_answers):
+            self._has_answers = False
+            self._waker.wake_waiting()
 
     def _log_once(self, fault: str) -> None:
         if fault != self._last_fault:

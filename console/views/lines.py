@@ -27,3 +27,11 @@ def plain_text(lines: Sequence[Line]) -> str:
 def dotted(*facts: str) -> str:
     """The facts that are known, with a dot between them."""
     return " · ".join(fact for fact in facts if fact)
+
+
+def without_middle(name: str, room: int) -> str:
+    """Branches of one project often differ only at the end, so both ends are kept."""
+    if len(name) <= room or room < 5:
+        return name
+    start = (room - 1) // 2
+    return f"{name[:start]}…{name[start + 1 - room :]}"

@@ -1,7 +1,9 @@
 """What can be done to a session from any pane that shows one."""
 
+from functools import partial
 from typing import Any
 
+from cells.agent import Agents
 from cells.home import SessionRecord, one_line
 from cells.questions import Item, Questions
 from console.views.face import Draft, Editing, Field
@@ -19,10 +21,14 @@ def write_note(view: View[Any, Any], session: SessionRecord, corrects: Item | No
         heading = f"Correct #{corrects.id} for {session.name}. You said: {said}"
         subject = corrects.identity
 
+    def store_and_wake(text: str) -> Item:
+        note = Questions(view.home).note(session.id, text, corrects=subject)
+        Agents(view.home).wake_waiting([session.id])
+        return note
+
     def send(editing: Editing) -> None:
-        text = editing.values["text"]
         editing.save(
-            lambda: Questions(view.home).note(session.id, text, corrects=subject),
+            partial(store_and_wake, editing.values["text"]),
             lambda note: view.face.flash(f"Note #{note.id} waits for {session.name}"),
         )
 
@@ -39,13 +45,9 @@ def lacks_terminal(view: View[Any, Any], session: SessionRecord) -> str | None:
 def go_to_terminal(view: View[Any, Any], session: SessionRecord) -> None:
     """The pane and the command come from the private folder: any agent could have written the home's record."""
 
-    def visit() -> str | None:
-        with view.workspace.agents() as agents:
-            return agents.visit(session.id, own_tmux_socket())
-
     def copy(command: str | None) -> None:
         if command:
             view.face.copy(command)
             view.face.flash(f"Copied: {command}")
 
-    view.face.perform(visit, copy)
+    view.face.perform(lambda: Agents(view.home).visit(session.id, own_tmux_socket()), copy)

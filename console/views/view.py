@@ -98,6 +98,13 @@ class View(Generic[S, K]):
         """Select the session's row, for `face.jump`. False if it has none."""
         return False
 
+    def session_in_sight(self) -> str:
+        """The session that the selected row is about, for other panes to `accompany`."""
+        return ""
+
+    def accompany(self, session: str) -> None:
+        """The active pane shows something of this session, or with "", of none."""
+
     def has_next_wait(self, is_active: bool) -> bool:
         """Whether `select_next_wait` has a row to go to. `is_active` says that the operator is here already."""
         return False

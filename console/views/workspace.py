@@ -39,7 +39,10 @@ class Workspace:
 
     @contextmanager
     def agents(self) -> Iterator["Agents"]:
-        """The one `Agents`, which remembers what it has read. One thread has it at a time."""
+        """The `Agents` to look through, which remembers what it has read. One thread has it at a time.
+
+        A verb makes its own, because one that types into a terminal would hold up every pane.
+        """
         from cells.agent import Agents
 
         with self._agents_lock:

@@ -81,9 +81,10 @@ def tabs(panes: Sequence[Pane[Any]], active: Pane[Any], width: int) -> Line:
 def _tab_count(pane: Pane[Any], width: int) -> str:
     if pane.view.problem:
         return "!"
+    alarm: str = pane.view.shown_alarm()
     if width >= ROOMY:
-        return pane.view.shown_alarm()
-    counts = [int(word) for word in pane.view.shown_alarm().split() if word.isdigit()]
+        return alarm
+    counts = [int(word) for word in alarm.split() if word.isdigit()]
     return str(sum(counts) or "!")
 
 

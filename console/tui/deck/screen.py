@@ -104,6 +104,8 @@ class Deck(Screen[None], inherit_bindings=False):
     def on_pane_changed(self) -> None:
         if self.active not in self.available:
             self.action_pane(self.available[0].view.NAME)
+        for pane in self.panes:
+            pane.accompany(self.active.view.session_in_sight())
         self._follow_content()
         self.refresh_bindings()
 
@@ -168,7 +170,9 @@ class Deck(Screen[None], inherit_bindings=False):
 
     def action_cycle(self, step: int) -> None:
         names = [pane.view.NAME for pane in self.available]
-        place = names.index(self.active.view.NAME) if self.active in self.available else 0
+        place = 0
+        if self.active in self.available:
+            place = names.index(self.active.view.NAME)
         self.action_pane(names[(place + step) % len(names)])
 
     def action_next_wait(self) -> None:

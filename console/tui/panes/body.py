@@ -11,6 +11,7 @@ from console.tui.widgets.bar import Bar
 from console.tui.widgets.rows import RowList
 from console.tui.widgets.text_view import TextView
 from console.views.lines import Span
+from console.views.measuring import height_of
 from console.views.view import View
 
 
@@ -20,6 +21,7 @@ class Body:
         self.rows = RowList(view.rows, view.row)
         self.detail = TextView(classes="detail", more=self._more_below)
         self.choices = TextView(classes="choices")
+        self.detail_lines = 4  # the most that the detail and its choices may take together
         self._heading = TextView(classes="heading")
         self._summary = Bar()
         self._view = view
@@ -76,10 +78,11 @@ class Body:
         self._detailed = detailed
 
     def _draw_choices(self, size: Size) -> None:
-        room = max(size.height * 3 // 4, 4)  # for the detail and its choices; the list keeps the rest
+        room = self.detail_lines
         choices = self._view.choices(size.width - 2, room - 3)
         self.choices.show(*choices)
+        height = height_of(choices, size.width - 2)
         if self._view.rows.selected is None:
             self.detail.styles.max_height = None
         else:
-            self.detail.styles.max_height = max(room - len(choices) - 1, 2)
+            self.detail.styles.max_height = max(room - height - 2, 2)

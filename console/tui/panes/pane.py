@@ -39,7 +39,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
     VIEW: type[V]
 
     class Changed(Message):
-        """The pane's counts are different, or its need of room."""
+        """The pane's counts are different, or its need of room, or the session that it shows."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         # Textual reads BINDINGS while the class is made.
@@ -60,7 +60,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self._guard_timer: Timer | None = None
         self._shown_title = ""
         self._hints: list[Hint | None] = []
-        self._standing: tuple[str, bool, bool] | None = None
+        self._standing: tuple[str, bool, bool, str] | None = None
 
     # What a subclass may change.
 
@@ -105,10 +105,16 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self._draw_title()
         self._draw_keys()
         self.badge = view.shown_badge()
-        standing = (self.badge, self.wants_room, view.is_off)
+        standing = (self.badge, self.wants_room, view.is_off, view.session_in_sight())
         if standing != self._standing:
             self._standing = standing
             self.post_message(self.Changed())
+
+    def accompany(self, session: str) -> None:
+        selected = self.view.rows.selected
+        self.view.accompany(session)
+        if self.view.rows.selected != selected:
+            self.redraw()
 
     def tick(self) -> None:
         if self.view.snapshot is not None and self.view.problem is None:

@@ -40,16 +40,15 @@ class LinesView(ScrollView, can_focus=False):
     def segment(self, text: str, span: Span, over: Style | None = None) -> Segment:
         tones = TERMINAL_TONES if self.app.current_theme.ansi else TONES
         style = (self.visual_style + self.app.stylesheet.parse_style(tones[span.tone])).rich_style + over
-        return Segment(text, style + Style.from_meta({"target": span.target}) if span.target else style)
+        if span.target:
+            style += Style.from_meta({"target": span.target})
+        return Segment(text, style)
 
     def row(self, spans: Line, width: int, over: Style | None = None) -> Strip:
         """One line of exactly `width` cells. What is too long ends in an ellipsis."""
         # Four characters a cell is room enough for accents, and spares measuring a huge line.
         texts = [harmless(span.text[: width * 4]).replace("\n", " ").replace("\t", " ") for span in spans]
-        widths = [
-            0 if span.flex else cell_len(text) if span.width is None else span.width
-            for span, text in zip(spans, texts, strict=True)
-        ]
+        widths = list(map(_fixed_width, spans, texts))
         room, shares = max(width - sum(widths), 0), sum(span.flex for span in spans)
         segments = []
         for span, text, cells in zip(spans, texts, widths, strict=True):
@@ -82,8 +81,20 @@ class LinesView(ScrollView, can_focus=False):
             self.post_message(self.Picked(target))
 
 
+def _fixed_width(span: Span, text: str) -> int:
+    if span.flex:
+        return 0
+    if span.width is None:
+        return cell_len(text)
+    return span.width
+
+
 def _fit(text: str, cells: int, right: bool) -> str:
+    if not cells:
+        return ""
     spare = cells - cell_len(text)
     if spare < 0:
-        return set_cell_size(text, cells - 1) + "…" if cells else ""
-    return " " * spare + text if right else text + " " * spare
+        return set_cell_size(text, cells - 1) + "…"
+    if right:
+        return " " * spare + text
+    return text + " " * spare

@@ -1,6 +1,5 @@
 """An agent or a subagent as one row: its name, whether it is stuck, and what it is doing."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,9 +17,9 @@ from cells.home import (
     one_line,
 )
 from cells.requests import PERMISSION
+from console.views.tags import tags_of
 
 STUCK = "STUCK"
-SHORTEST_TAG = 4
 
 Key = tuple[str, str]  # a session, and one of its subagents or ""
 
@@ -136,11 +135,11 @@ def trips_of(home: Home, agents: Sequence[Agent]) -> dict[Key, State]:
 
 
 def live_entries(agents: Sequence[Agent], trips: Mapping[Key, State]) -> list[Entry]:
-    """Those that need the operator first, then the stuck ones. Each agent is followed by its subagents."""
+    """The blocked come first, then the failed, then the stuck. Each agent is followed by its subagents."""
     stuck_sessions = {session for session, _ in trips}
-    tags = _tags(agents)
+    tags = tags_of({agent.id: agent.place for agent in agents})
     entries = []
-    for agent in sorted(agents, key=lambda agent: (agent.state != NEEDS_YOU, agent.id not in stuck_sessions)):
+    for agent in sorted(agents, key=lambda agent: _urgency(agent, stuck_sessions)):
         parent = Entry(agent, agent.place, tags.get(agent.id, ""), trip=trips.get((agent.id, "")))
         entries.append(parent)
         for subagent in agent.subagents:
@@ -153,14 +152,5 @@ def ended_entries(agents: Sequence[Agent]) -> list[Entry]:
     return [Entry(agent, agent.place) for agent in agents]
 
 
-def _tags(agents: Sequence[Agent]) -> dict[str, str]:
-    """For agents that share a place, the shortest ends of their ids that tell them apart.
-
-    The end is used because the ids of some clients start with the time, and so with the same characters.
-    """
-    places = Counter(agent.place for agent in agents)
-    ids = {agent.id for agent in agents if places[agent.place] > 1}
-    length = SHORTEST_TAG
-    while len({id[-length:] for id in ids}) < len(ids):
-        length += 1
-    return {id: f"#{id[-length:]}" for id in ids}
+def _urgency(agent: Agent, stuck_sessions: set[str]) -> tuple[bool, bool, bool]:
+    return not agent.requests, agent.state != NEEDS_YOU, agent.id not in stuck_sessions

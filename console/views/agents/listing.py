@@ -4,7 +4,6 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from cells.agent import Agents
 from cells.governor import Governor
 from cells.home import Timeline
 from console.views.agents.detail import detail_of
@@ -33,7 +32,7 @@ class AgentList(View[Snapshot, Key]):
         self.shows_ended = False
         self.detail_width = 80
         self._reader = Reader(self.home)
-        self._agents = Agents(self.home)
+        self._accompanied = ""
         self._columns = Columns()
         self._touched_at: float | None = None
         self._is_out_of_order = False
@@ -47,7 +46,8 @@ class AgentList(View[Snapshot, Key]):
         return paths
 
     def load(self) -> Snapshot:
-        agents = self._agents.live()
+        with self.workspace.agents() as shared:
+            agents = shared.live()
         wanted = {agent.id for agent in agents[:READ_AHEAD] if agent.record.pid}
         selected = self.rows.selected
         if selected:
@@ -97,6 +97,11 @@ class AgentList(View[Snapshot, Key]):
     def select_session(self, session: str) -> bool:
         return self.select_named(session)
 
+    def accompany(self, session: str) -> None:
+        if session != self._accompanied:
+            self._accompanied = session
+            self.rows.show(self.rows.keys, select=self._unchosen_selection(self.rows.keys))
+
     def row(self, key: Key, width: int) -> Line:
         if key == ENDED_HEADING:
             return [Span("Ended", "dim", flex=1)]
@@ -135,8 +140,14 @@ class AgentList(View[Snapshot, Key]):
         return self._touched_at is not None and time.monotonic() - self._touched_at < STILL_SECONDS
 
     def _unchosen_selection(self, keys: Sequence[Key]) -> Key | None:
-        """Until the operator comes here, the detail is that of the most urgent agent."""
-        if keys and self._touched_at is None and not self.face.is_focused and not self.face.is_editing:
+        """The detail is that of the agent whose wait is in sight. Failing that, it is the most urgent one's,
+        until the operator has chosen another.
+        """
+        if not keys or self.face.is_focused or self.face.is_editing:
+            return None
+        if (self._accompanied, "") in keys:
+            return self._accompanied, ""
+        if self._touched_at is None:
             return keys[0]
         return None
 

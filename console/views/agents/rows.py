@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cells.home import ENDED, FAILED, FINISHED, NEEDS_YOU, SILENT, WORKING, duration
 from console.views.agents.entries import STUCK, Entry
-from console.views.lines import Line, Span, Tone
+from console.views.lines import Line, Span, Tone, without_middle
 
 NEARLY_FULL = 0.8
 # In a narrower list, the client is named only where it tells agents apart; in a very narrow one, never.
@@ -58,7 +58,7 @@ def row_of(entry: Entry, columns: Columns, now: float, width: int) -> Line:
     name_width = max(min(columns.name, max(width // 3, 12)) - len(tag), 1)
     before = [
         Span(look.mark, look.tone, 2),
-        Span(_without_middle(_name(entry), name_width), look.name_tone, name_width),
+        Span(without_middle(_name(entry), name_width), look.name_tone, name_width),
         Span(tag, "dim", len(tag) + 2),
         Span(_client(entry), "dim", columns.client_width(width)),
     ]
@@ -109,11 +109,3 @@ def _context(entry: Entry) -> list[Span]:
     if share >= NEARLY_FULL:
         return [Span(f"{share:.0%}", "warn", CONTEXT_WIDTH, right=True)]
     return [Span(f"{share:.0%}", "dim", CONTEXT_WIDTH, right=True)]
-
-
-def _without_middle(name: str, room: int) -> str:
-    """Branches of one project often differ only at the end, so both ends are kept."""
-    if len(name) <= room or room < 5:
-        return name
-    start = (room - 1) // 2
-    return f"{name[:start]}…{name[start + 1 - room :]}"

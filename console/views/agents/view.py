@@ -1,17 +1,16 @@
 """The Agents pane: what the operator can do to an agent."""
 
-import os
 from collections.abc import Sequence
 
 from cells.agent import STOPS, Agents
 from cells.governor import Governor
-from cells.home import ENDED, FAILED, FINISHED, NEEDS_YOU, clip
+from cells.home import ENDED, FAILED, FINISHED, NEEDS_YOU, SessionRecord, clip
 from console.views.actions import Action, Hint, action
 from console.views.agents.entries import STUCK, Entry
 from console.views.agents.listing import AgentList
 from console.views.face import Draft, Editing
 from console.views.lines import Line, Span, dotted
-from console.views.session_actions import TEXT_FIELD
+from console.views.session_actions import TEXT_FIELD, go_to_terminal
 
 
 class AgentsView(AgentList):
@@ -120,14 +119,7 @@ class AgentsView(AgentList):
         "agents.visit", "w", "Terminal", "Go to its tmux pane, or copy its resume command", off=_lacks_agent
     )
     def visit(self) -> None:
-        session, socket = self.entry.agent.id, os.environ.get("TMUX", "").partition(",")[0]
-
-        def copy(command: str | None) -> None:
-            if command:
-                self.face.copy(command)
-                self.face.flash(f"Copied: {command}")
-
-        self.face.perform(lambda: Agents(self.home).visit(session, socket), copy)
+        go_to_terminal(self, SessionRecord(self.entry.agent.id))
 
     @action("agents.seal", "s", "Seal", "Seal a handoff from what it did", off=_lacks_agent, writes=True)
     def seal(self) -> None:

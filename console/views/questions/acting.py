@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cells.agent import Waits
-from cells.home import Refusal
 from cells.questions import Identity, Questions
 from console.views.view import View
 
@@ -33,21 +32,13 @@ class Acting:
 
         self.is_busy = True
         self.face.perform(
-            verb, lambda result: finish(done, result), lambda refusal: finish(self._refused, refusal)
+            verb, lambda result: finish(done, result), lambda refusal: finish(self.face.complain, refusal)
         )
 
     def with_waits(self, verb: Callable[[Waits], T]) -> Callable[[], T]:
-        """Work for a worker, which gives `verb` the console's one view of the agents."""
-
-        def work() -> T:
-            with self.view.workspace.agents() as agents:
-                return verb(Waits(self.view.home, agents))
-
-        return work
+        """The verb, as work for a worker."""
+        return lambda: verb(Waits(self.view.home))
 
     def forget_all_but(self, wait_ids: set[str]) -> None:
         self.answers = {name: given for name, given in self.answers.items() if name in wait_ids}
         self.ticked = {name: ticks for name, ticks in self.ticked.items() if name in wait_ids}
-
-    def _refused(self, refusal: Refusal) -> None:
-        self.face.complain(refusal)

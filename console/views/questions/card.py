@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len
-
 from cells.home import SessionRecord
 from console.views.lines import Line, Span
+from console.views.measuring import cells_of
 
 GAP = Span("    ")
 
@@ -69,7 +68,3 @@ def flowed(offers: Sequence[list[Span]], width: int) -> list[Line]:
         else:
             lines.append(spans)
     return lines
-
-
-def cells_of(line: Line) -> int:
-    return sum(cell_len(span.text) for span in line)

@@ -1,6 +1,5 @@
 """A deferred question or a note: an item of the ledger."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,8 +7,9 @@ from cells.home import ENDED, Conflict, Refusal, SessionIndex, SessionRecord, on
 from cells.questions import ANSWERED, CANCELLED, PENDING, AlreadyRead, BadItem, Board, Item
 from console.views.face import Draft, Editing
 from console.views.lines import Line, Span
+from console.views.measuring import height_of
 from console.views.questions.acting import Acting
-from console.views.questions.card import Card, Columns, DrawOffer, Offer, cells_of, flowed
+from console.views.questions.card import Card, Columns, DrawOffer, Offer, flowed
 from console.views.questions.item_drawing import item_detail, item_row
 from console.views.questions.menus import option_menu, session_menu
 from console.views.session_actions import TEXT_FIELD, write_note
@@ -39,7 +39,7 @@ class ItemCard(Card):
         item = self.item
         if item.state == PENDING:
             return self._ways_to_answer()
-        offers = {}
+        offers = {"choose": Offer(self._read_all)}
         if item.state in (ANSWERED, CANCELLED):
             offers["take_back"] = Offer(self.take_back, "Take back")
         if item.state == ANSWERED:
@@ -72,8 +72,7 @@ class ItemCard(Card):
             if hidden and self.item.state == PENDING:
                 more.append(draw("choose", f"{hidden} more"))
             lines = flowed([*options, *more, *others], width)
-            height = sum(math.ceil(cells_of(line) / max(width, 1)) for line in lines)
-            if height <= most_lines or not options:
+            if height_of(lines, width) <= most_lines or not options:
                 return lines
             options.pop()
 
@@ -110,6 +109,9 @@ class ItemCard(Card):
             )
         offers["cancel"] = Offer(self._cancel, "Cancel")
         return offers
+
+    def _read_all(self) -> None:
+        self._face.read(f"#{self.item.id}", *self.detail(lambda verb, words: [Span(words)]))
 
     def _answer(self, words: str) -> None:
         self._acting.settle(lambda: self._questions.answer(self.item.identity, words, "text"), self._ended)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from rich.cells import cell_len
+
 from cells.home import one_line
 from cells.requests import ANSWER, DENY, Decision, Question, typed_answer
 from console.views.face import Draft, Editing
@@ -14,6 +16,7 @@ from console.views.questions.wording import facts_of
 from console.views.session_actions import TEXT_FIELD
 
 DIGITS = 9
+OPTION_CELLS = 24  # descriptions line up after options as long as this
 
 
 class QuestionCard(RequestCard):
@@ -65,9 +68,8 @@ class QuestionCard(RequestCard):
         if self.ticked:
             label = "Send" if self.is_last else "Next question"
             offers["choose"] = Offer(partial(self._answer, self._ticked_options()), label, label)
-        elif len(question.options) > DIGITS and not question.several:
-            menu = option_menu(question.text, question.options, self._pick)
-            offers["choose"] = Offer(partial(self.acting.face.choose, menu), "Options", "Choose from all")
+        else:
+            offers["choose"] = self._without_ticks()
         if question.takes_text or question.several:
             offers["write"] = Offer(self._write, "Write", "Write your own")
         if self.given:
@@ -82,6 +84,16 @@ class QuestionCard(RequestCard):
             return f"This question has no {verb.replace('_', ' ')}."
         return super().why_not(verb)
 
+    def _without_ticks(self) -> Offer:
+        """What Enter does while nothing is ticked."""
+        question = self.question
+        if not question.options:
+            return Offer(self._write)
+        menu = partial(self.acting.face.choose, option_menu(question.text, question.options, self._pick))
+        if len(question.options) > DIGITS:
+            return Offer(menu, "Options", "Choose from all")
+        return Offer(menu)
+
     def _current_lines(self, draw: DrawOffer) -> list[Line]:
         question, count = self.question, len(self.request.questions)
         title = [Span(question.text, "strong")]
@@ -91,14 +103,18 @@ class QuestionCard(RequestCard):
             title.append(Span("  choose any", "dim"))
         lines: list[Line] = [title]
         descriptions = dict(zip(question.options, question.descriptions, strict=False))
+        column = min(max(map(cell_len, question.options), default=0), OPTION_CELLS)
         for number, option in enumerate(question.options, 1):
             words = one_line(option)
-            if question.several:
-                words = f"[{'x' if option in self.ticked else ' '}] {words}"
+            gap = " " * max(column - cell_len(words), 0)
+            if option in self.ticked:
+                words = f"[x] {words}"
+            elif question.several:
+                words = f"[ ] {words}"
             spans = [Span(f"{number} ", "dim"), Span(words)]
             if number <= DIGITS and self.wait.answerable:
                 spans = draw(f"option_{number}", words)
-            lines.append([*spans, Span(f"  {one_line(descriptions.get(option, ''))}", "dim")])
+            lines.append([*spans, Span(f"{gap}  {one_line(descriptions.get(option, ''))}", "dim")])
         return lines
 
     def _ticked_options(self) -> tuple[str, ...]:
@@ -130,7 +146,7 @@ class QuestionCard(RequestCard):
 
     def _write(self) -> None:
         question, ticked = self.question, self._ticked_options()
-        heading = f"{self.wait.place}: {question.text}"
+        heading = f"{self.place}: {question.text}"
 
         def answer_of(text: str) -> tuple[str, ...]:
             if question.several:

@@ -10,6 +10,8 @@ from console.views.questions.card import DrawOffer, Offer
 from console.views.questions.wait_card import WaitCard
 from console.views.questions.wording import facts_of, reason_of
 
+RULE_CHARS = 70
+
 
 class RequestCard(WaitCard):
     """Something that blocks its agent."""
@@ -51,13 +53,19 @@ class RequestCard(WaitCard):
 class PermissionCard(RequestCard):
     """Deny is 3 even where there is no 2, so that a key never changes its meaning."""
 
+    def detail(self, draw: DrawOffer) -> Sequence[Line]:
+        lines = list(super().detail(draw))
+        if len(self.request.rule) > RULE_CHARS:
+            lines.append([Span("Always would add: ", "dim"), Span(self.request.rule)])
+        return lines
+
     def decisions(self) -> dict[str, Offer]:
         offers = {"option_1": Offer(partial(self.decide, Decision(ALLOW)), "Allow", "Allow once")}
         if self.request.rule:
-            words = f"Always: {one_line(self.request.rule)}"
+            words = f"Always: {one_line(self.request.rule, RULE_CHARS)}"
             offers["option_2"] = Offer(partial(self.decide, Decision(ALWAYS)), "Always", words)
         offers["option_3"] = Offer(partial(self.decide, Decision(DENY)), "Deny", "Deny")
-        heading = f"Deny, and tell {self.wait.place} why: {self.wait.text}"
+        heading = f"Deny, and tell {self.place} why: {self.wait.text}"
         offers["write"] = Offer(
             partial(self.deny_with_words, heading), "Deny and say why", "Deny and say why"
         )
@@ -70,10 +78,14 @@ class PermissionCard(RequestCard):
 
 
 class PlanCard(RequestCard):
+    """1 agrees and 3 refuses, as for a permission."""
+
+    MARK = "?"
+
     def decisions(self) -> dict[str, Offer]:
-        heading = f"What should {self.wait.place} change in its plan?"
+        heading = f"What should {self.place} change in its plan?"
         return {
             "option_1": Offer(partial(self.decide, Decision(ALLOW)), "Approve", "Approve"),
-            "option_2": Offer(partial(self.decide, Decision(DENY)), "Keep planning", "Keep planning"),
+            "option_3": Offer(partial(self.decide, Decision(DENY)), "Keep planning", "Keep planning"),
             "write": Offer(partial(self.deny_with_words, heading), "Feedback", "Send feedback"),
         }

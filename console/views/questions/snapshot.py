@@ -4,16 +4,17 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from cells.agent import BLOCKING, Wait, Waits, place_of
-from cells.home import FAILED, FINISHED, Disabled, Refusal, SessionIndex
+from cells.home import FAILED, FINISHED, AgentRecord, Disabled, Refusal, SessionIndex
 from cells.questions import BadItem, Board, Identity, Item, Questions
 from console.views.lines import Line
 from console.views.questions.wording import body_of
+from console.views.tags import tags_of
 from console.views.workspace import Workspace
 
 # A wait's id, an item of the ledger, or one that cannot be read.
 Key = str | Identity | BadItem
 
-LEAST_PLACE, MOST_PLACE = 10, 24
+LEAST_PLACE, MOST_PLACE = 6, 28
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Snapshot:
 
     waits: dict[str, Wait] = field(default_factory=dict)  # most urgent first
     bodies: dict[str, Line] = field(default_factory=dict)
+    live_places: dict[str, str] = field(default_factory=dict)  # by session, with a tag where two share one
     board: Board = field(default_factory=Board)
     items: dict[Identity, Item] = field(default_factory=dict)
     ledger_problem: Refusal | None = None
@@ -48,11 +50,14 @@ class Snapshot:
             "finished": kinds[FINISHED],
         }
 
+    def place_of_wait(self, wait: Wait) -> str:
+        return self.live_places.get(wait.session, wait.place)
+
     def mark_width(self) -> int:
         return len(str(max((item.id for item in self.items.values()), default=0))) + 2
 
     def place_width(self) -> int:
-        places = [wait.place for wait in self.waits.values()]
+        places = [self.place_of_wait(wait) for wait in self.waits.values()]
         places += [place_of(session.name, session.branch) for session in self.sessions.values()]
         return min(max([LEAST_PLACE, *map(len, places)]), MOST_PLACE)
 
@@ -71,13 +76,20 @@ class Snapshot:
 def with_waits(snapshot: Snapshot, workspace: Workspace) -> Snapshot:
     with workspace.agents() as agents:
         waits = {wait.id: wait for wait in Waits(workspace.home, agents).of_agents()}
+        records = agents.lookout.records.live()
     bodies = {}
     for name, wait in waits.items():
         if snapshot.waits.get(name) == wait:
             bodies[name] = snapshot.bodies[name]
         else:
             bodies[name] = body_of(wait)
-    return replace(snapshot, waits=waits, bodies=bodies)
+    return replace(snapshot, waits=waits, bodies=bodies, live_places=_tagged_places(records))
+
+
+def _tagged_places(records: list[AgentRecord]) -> dict[str, str]:
+    places = {record.id: place_of(record.project or record.id[:12], record.branch) for record in records}
+    tagged = {session: f"{places[session]} {tag}" for session, tag in tags_of(places).items()}
+    return places | tagged
 
 
 def with_ledger(snapshot: Snapshot, questions: Questions) -> Snapshot:

@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 
 from cells.agent import BLOCKING
+from cells.home import FAILED, FINISHED
 from console.views import guard
 from console.views.guard import KeyGuard
 from console.views.questions.snapshot import Key, Snapshot
 from console.views.rows import Rows
 
-# A finished turn that the operator has just chosen is being read, so no new wait takes its place.
+# A turn that the operator has just chosen is being read, so no new wait takes its place.
 READING_SECONDS = 20
 
 
@@ -76,7 +77,10 @@ class Steering:
         return self.waiting[(self.waiting.index(selected) + 1) % len(self.waiting)]
 
     def _destination(self, snapshot: Snapshot, previous: Snapshot, was_waiting: bool) -> Key | None:
-        """The selection leaves a row that no longer waits, and comes to the first wait on an idle board."""
+        """The selection leaves a row that no longer waits, and comes to the first wait on an idle board.
+
+        It never leaves a waiting row that takes digits, or a key meant for that row could allow a command.
+        """
         selected, first = self._rows.selected, self.waiting[0]
         if was_waiting and selected not in self.waiting:
             pressing = set(snapshot.pressing)
@@ -85,7 +89,9 @@ class Steering:
                 return first
             return candidates[min(self._rows.index, len(candidates) - 1)]
         is_reading = was_waiting and time.monotonic() - self._chosen_at < READING_SECONDS
-        if snapshot.pressing and not previous.pressing and not is_reading:
+        takes_digits = was_waiting and selected not in snapshot.of_kind(FAILED, FINISHED)
+        is_first_new = first in snapshot.pressing and first not in previous.pressing
+        if is_first_new and not (is_reading or takes_digits):
             return first
         if not previous.waiting:
             return first

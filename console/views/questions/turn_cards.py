@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from console.views.lines import Line, Span
+from console.views.lines import Line, Span, Tone
 from console.views.questions.card import DrawOffer, Offer
 from console.views.questions.wait_card import WaitCard
 
 
 class FinishedCard(WaitCard):
     MARK = "✓"
-    TONE = "good"
-    TEXT_TONE = "plain"
+    TONE: Tone = "good"
+    TEXT_TONE: Tone = "plain"
 
     def offers(self) -> dict[str, Offer]:
         return {
@@ -23,10 +23,10 @@ class FinishedCard(WaitCard):
         choices = super().choices(draw, width, most_lines)
         if self.wait.answerable:
             return choices
-        return [[Span(f"{self.wait.why_not.capitalize()}.", "warn")], *choices]
+        return [[Span(f"{self.wait.why_not[0].upper()}{self.wait.why_not[1:]}.", "warn")], *choices]
 
     def _reply(self) -> None:
-        heading = f"Reply to {self.wait.place}: {self.wait.text}"
+        heading = f"Reply to {self.place}: {self.wait.text}"
         self.write(heading, lambda waits, text: waits.reply(self.wait, text))
 
     def _dismiss(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from cells.agent import Wait, Waits
 from cells.home import Conflict, Refusal, SessionRecord, duration, one_line
 from console.views.face import Draft, Editing
-from console.views.lines import Line, Span, Tone
+from console.views.lines import Line, Span, Tone, without_middle
 from console.views.questions.acting import Acting
 from console.views.questions.card import Card, Columns, DrawOffer
 from console.views.questions.wording import facts_of
@@ -17,9 +17,10 @@ class WaitCard(Card):
     TONE: Tone = "warn"
     TEXT_TONE: Tone = "strong"
 
-    def __init__(self, acting: Acting, wait: Wait, body: Line):
+    def __init__(self, acting: Acting, wait: Wait, place: str, body: Line):
         self.acting = acting
         self.wait = wait
+        self.place = place
         self.body = body
         self.session = SessionRecord(wait.session, wait.client, wait.project, wait.branch)
 
@@ -27,7 +28,7 @@ class WaitCard(Card):
         age = duration(self.acting.clock() - self.wait.created)
         return [
             Span(self.MARK, self.TONE, columns.mark),
-            Span(self.wait.place, "accent", columns.place),
+            Span(without_middle(self.place, columns.place), "accent", columns.place),
             Span(" "),
             Span(one_line(self.wait.text, 200), self.TEXT_TONE, flex=1),
             Span(age, "dim", 5, right=True),
@@ -43,7 +44,7 @@ class WaitCard(Card):
 
     def read_all(self) -> None:
         detail = self.detail(lambda verb, words: [Span(words)])
-        self.acting.face.read(f"{self.wait.place}: {self.wait.text}", *detail)
+        self.acting.face.read(f"{self.place}: {self.wait.text}", *detail)
 
     def settle(self, verb: Callable[[Waits], str]) -> None:
         self.acting.settle(self.acting.with_waits(verb), self.acting.face.flash)

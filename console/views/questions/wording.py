@@ -1,15 +1,17 @@
 """How a wait reads, on the screen and in `celldeck board` alike."""
 
 import itertools
-from collections.abc import Callable
+import re
 from pathlib import Path
 
 from cells.agent import Wait
-from cells.home import FAILED, abbreviate, one_line
+from cells.home import FAILED, Home, NoticeSettings, abbreviate, load_settings, one_line
 from cells.requests import COMMAND, DIFF, PLAN, Request
 from console.views.lines import Line, Span, Tone, dotted
+from console.views.prose import prose
 
 DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "accent"}
+SAME_FILE_HEADER = re.compile(r"--- (?P<path>.+)\n\+\+\+ (?P=path)\n")
 REASON_CHARS = 300
 
 
@@ -28,6 +30,15 @@ def facts_of(wait: Wait) -> str:
     return one_line(dotted(where, wait.client, request.agent and "a subagent"))
 
 
+def notice_of(home: Home, wait: Wait) -> str:
+    """What the bell says of a new wait, or "" to stay quiet. The agent's hook has run `notify_command`."""
+    if wait.request:
+        return f"{wait.place} needs you: {wait.text}"
+    if wait.kind == FAILED or load_settings(home, NoticeSettings).announce_finished:
+        return f"{wait.place} has {wait.kind}: {wait.text}"
+    return ""
+
+
 def reason_of(request: Request) -> list[Line]:
     if not request.reason:
         return []
@@ -40,30 +51,30 @@ def body_of(wait: Wait) -> Line:
     if wait.kind == FAILED:
         return [Span(wait.message or wait.text, "bad")]
     if request is None:
-        return _prose(wait.message or wait.text)
+        return prose(wait.message or wait.text)
     text = request.body or request.text
     if request.form == COMMAND:
         return [Span("$ ", "dim"), Span(text, "strong")]
     if request.form == DIFF:
-        return _toned(text, lambda line: DIFF_TONES.get(line[:1], "plain"))
+        return _diff(text)
     if request.kind == PLAN:
-        return _prose(text)
+        return prose(text)
     return [Span(text)]
 
 
-def _prose(text: str) -> Line:
-    return _toned(text.strip(), _tone_of_prose)
+def _tone_in_diff(line: str) -> Tone:
+    return DIFF_TONES.get(line[:1], "plain")
 
 
-def _tone_of_prose(line: str) -> Tone:
-    if line.startswith("#"):
-        return "strong"
-    return "plain"
-
-
-def _toned(text: str, tone_of: Callable[[str], Tone]) -> Line:
-    """One span for each run of lines in the same tone."""
-    runs = itertools.groupby(text.removesuffix("\n").split("\n"), tone_of)
-    spans = [Span("\n" + "\n".join(lines), tone) for tone, lines in runs]
-    spans[0] = spans[0]._replace(text=spans[0].text[1:])
+def _diff(text: str) -> Line:
+    """One span for each run of lines in the same tone. A header that names one file twice names it once."""
+    spans = []
+    header = SAME_FILE_HEADER.match(text)
+    if header:
+        spans.append(Span(f"{header['path']}\n", "strong"))
+        text = text[header.end() :]
+    lines = text.removesuffix("\n").split("\n")
+    for tone, run in itertools.groupby(lines, _tone_in_diff):
+        spans.append(Span("\n".join(run) + "\n", tone))
+    spans[-1] = spans[-1]._replace(text=spans[-1].text[:-1])
     return spans

@@ -24,7 +24,7 @@ async def test_looking_creates_nothing_and_a_home_fills_when_it_appears_or_is_ma
         assert "sample-token" not in screen_text(pilot)
     assert tree(sample.root) == before
     async with running(home) as pilot:
-        assert "No questions yet." in screen_text(pilot)
+        assert "Nothing waits for you." in screen_text(pilot)
         assert not home.root.exists()
         for question in ("First?", "Second?"):
             shutil.rmtree(home.root, ignore_errors=True)

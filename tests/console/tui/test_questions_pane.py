@@ -129,7 +129,7 @@ async def test_a_full_or_read_only_disk_keeps_the_draft_and_the_console_carries_
 async def test_u_takes_back_the_answer_just_given_or_opens_a_correction(sample, questions):
     async with running(sample) as pilot:
         await press(pilot, "1", "u")
-        assert (questions.get(3).state, pane(pilot).view.selected.id) == ("pending", 3)
+        assert (questions.get(3).state, pane(pilot).view.card.item.id) == ("pending", 3)
         await press(pilot, "2")
         questions.get(3, reader="s-K3F9Q2ZA")
         await press(pilot, "u")
@@ -155,14 +155,13 @@ async def test_the_mouse_selects_and_answers(sample, questions):
 
 
 async def test_an_unread_answer_shows_its_agents_state_and_can_be_forwarded(sample, questions):
-    Sessions(sample).record("s-8ZRLUFP8", project="shop", state=IDLE, resume="claude --resume x")
+    questions.confirm(7)
+    Sessions(sample).record("s-8ZRLUFP8", project="shop", state=IDLE)
     async with running(sample) as pilot:
         assert "answered, agent idle" in screen_text(pilot)
         Sessions(sample).record("s-8ZRLUFP8", state=ENDED)
         await shows(pilot, "unread, session ended")
         await burst(pilot, "slash", *"shop retries", "enter")
-        await press(pilot, "w")
-        assert pilot.app.clipboard == "claude --resume x"
         await press(pilot, "f", "enter")
         assert [item.answer for item in questions.due("s-K3F9Q2ZA") if item.is_note] == ["3"]
 
@@ -178,7 +177,7 @@ async def test_text_typed_after_a_dropped_a_is_not_taken_for_commands(sample, qu
     async with running(sample) as pilot:
         await press(pilot, "1")
         await burst(pilot, *"ause 2 queues, jk", "enter")
-        assert (questions.get(3).answer, questions.get(4).state, pane(pilot).view.selected.id) == (
+        assert (questions.get(3).answer, questions.get(4).state, pane(pilot).view.card.item.id) == (
             "Friday",
             "pending",
             4,
@@ -203,3 +202,24 @@ async def test_a_long_question_with_many_options_leaves_a_way_to_each(home):
         )
         await press(pilot, "enter", "9", "j", "j", "j", "enter")
         assert Questions(home).get(1).answer.startswith("11 long")
+
+
+async def test_next_comes_from_another_pane_to_a_command_that_says_it_goes_on(sample, agent):
+    async with running(sample, size=(80, 24)) as pilot:
+        await press(pilot, "f2")
+        agent.ask(tool_input={"command": "ls" + "\n" * 40 + "rm -rf build"})
+        await shows(pilot, "1 blocked")
+        await press(pilot, "b")
+        assert all(part in screen_text(pilot) for part in ("$ ls", "more lines below", "Allow once"))
+        await press(pilot, *"J" * 14)
+        assert ("│ rm -rf build" in screen_text(pilot), "more lines" in screen_text(pilot)) == (True, False)
+
+
+async def test_a_message_stays_in_sight_above_its_reply_and_no_other_takes_its_place(sample, agent):
+    agent.send("claude/Stop", last_assistant_message="It is in.\n\nShall I go on?")
+    async with running(sample, "questions", size=(80, 24)) as pilot:
+        await press(pilot, "j", "j", "j", "a")
+        assert "It is in." in screen_text(pilot)
+        agent.send("claude/UserPromptSubmit")
+        await until(pilot, lambda: "finished" not in screen_text(pilot))
+        assert not pane(pilot).has_class("beside")

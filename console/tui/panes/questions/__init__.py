@@ -1,0 +1,1 @@
+"""The Questions pane's own use of its room."""
