@@ -68,7 +68,7 @@ class Waits:
 
     def all(self) -> list[Wait]:
         """Most urgent first, and within that oldest first."""
-        return in_order([*self.of_agents(), *self._deferred()])
+        return in_order([*self.of_agents(), *self.deferred()])
 
     def of_agents(self) -> list[Wait]:
         """All but the deferred questions, so this works whatever the state of the ledger."""
@@ -76,7 +76,7 @@ class Waits:
 
     def get(self, id: str) -> Wait:
         id = id.removeprefix("#")
-        waits = self._deferred() if id.isdigit() else self.of_agents()
+        waits = self.deferred() if id.isdigit() else self.of_agents()
         for wait in waits:
             if wait.id == id:
                 return wait
@@ -173,7 +173,7 @@ class Waits:
         if not record.outcome or _turn_id(record) != wait.id:
             raise Conflict(f"{wait.place} has moved on since that turn")
 
-    def _deferred(self) -> list[Wait]:
+    def deferred(self) -> list[Wait]:
         try:
             waiting = self.questions.board().waiting
         except Disabled:

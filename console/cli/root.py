@@ -19,6 +19,7 @@ COMMANDS = {
     "sessions": "sessions",
     "connect": "connect",
     "disconnect": "connect",
+    "phone": "phone",
     "mcp": "mcp",
     "config": "config",
     "doctor": "doctor",
@@ -60,6 +61,9 @@ def celldeck(ctx: click.Context, only: str | None, read_only: bool) -> None:
     """A console for people who supervise AI agents. With no command, it opens."""
     ctx.meta["read_only"] = read_only
     if ctx.invoked_subcommand is None:
+        from console.phone.beside import sending_beside
         from console.tui.launch import open_console
 
-        open_console(chosen_home(ctx), only)
+        home = chosen_home(ctx)
+        with sending_beside(home):
+            open_console(home, only)

@@ -15,6 +15,7 @@ CHECKS = (
     "clients",
     "faults",
     "notices",
+    "phone",
     "nodecode",
 )
 

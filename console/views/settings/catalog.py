@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from cells.home import BadConfig, BadInput, NotFound, NoticeSettings, Refusal, Settings, parse_json, validate
 from console.views.cells import CELLS
 from console.views.settings.console import ConsoleSettings
+from console.views.settings.phone import PhoneSettings
 
 HIDDEN = "[set]"
 
@@ -60,7 +61,7 @@ class Member(NamedTuple):
 
 def _groups() -> list[type[Settings]]:
     """The cells' own sections first, then the groups that share the `celldeck` section."""
-    groups: list[type[Settings]] = [ConsoleSettings, NoticeSettings]
+    groups: list[type[Settings]] = [ConsoleSettings, NoticeSettings, PhoneSettings]
     for cell in CELLS:
         package = importlib.import_module(cell.package)
         groups += [getattr(package, name) for name in cell.settings]

@@ -1,0 +1,1 @@
+"""Answering from a phone, through an ntfy server."""
