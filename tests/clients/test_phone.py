@@ -45,9 +45,11 @@ def test_a_tap_denies_and_with_allow_it_allows(agent, rig, server):
 @needs("wake")
 def test_a_tap_on_a_deferred_question_wakes_the_agent(agent, rig, server):
     phone = set_up(rig, server)
-    ask = Ours("dq_ask", {"question": "Which day?", "options": ["Friday", "Monday"]})
+    ask = Ours(
+        "deferred_questions", {"action": "request", "question": "Which day?", "options": ["Friday", "Monday"]}
+    )
     script = agent.prompt("Ask me", ask, Say("I asked."))
     rig.wait_for("finished")
     rig.tmux.open(["sh", "-c", rig.command_line("phone", "run")], rig.user, rig.environment)
     phone.tap(phone.showing("Which day?", PATIENCE), "Monday")
-    script.hears("[deferred answers: 1]")
+    script.hears("The operator answered: Monday")
