@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from cells.agent.clients import CLIENTS as CLIENTS
     from cells.agent.clients import client_named as client_named
     from cells.agent.clients.client import ANSWERS as ANSWERS
+    from cells.agent.clients.client import CONTEXT_BYTES as CONTEXT_BYTES
     from cells.agent.clients.client import STOPS as STOPS
     from cells.agent.clients.client import WAKES as WAKES
     from cells.agent.clients.reach import Progress as Progress
@@ -46,7 +47,7 @@ else:
         __name__,
         {
             "clients": "CLIENTS client_named",
-            "clients.client": "ANSWERS STOPS WAKES",
+            "clients.client": "ANSWERS CONTEXT_BYTES STOPS WAKES",
             "clients.reach": "Progress",
             "connect": "Connection FileChange check_connections",
             "context": "Context",

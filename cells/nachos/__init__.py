@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from cells.nachos.document import Markdown as Markdown
     from cells.nachos.entries import ENTRY_LIMIT as ENTRY_LIMIT
     from cells.nachos.entries import GENERAL as GENERAL
+    from cells.nachos.entries import PROJECT_PREFIX as PROJECT_PREFIX
     from cells.nachos.entries import Block as Block
     from cells.nachos.entries import Entry as Entry
     from cells.nachos.entries import Note as Note
@@ -28,8 +29,9 @@ if TYPE_CHECKING:
     from cells.nachos.settings import NachosSettings as NachosSettings
     from cells.nachos.settings import Ranker as Ranker
     from cells.nachos.settings import RankerSettings as RankerSettings
+    from cells.nachos.shelf import SEARCH_RESULTS as SEARCH_RESULTS
     from cells.nachos.shelf import Shelf as Shelf
-    from cells.nachos.sources import Source as Source
+    from cells.nachos.source import Source as Source
     from cells.nachos.sources import Sources as Sources
     from cells.nachos.splice import Splice as Splice
     from cells.nachos.verbs import Memory as Memory
@@ -42,7 +44,7 @@ else:
         __name__,
         {
             "document": "Markdown",
-            "entries": "ENTRY_LIMIT GENERAL Block Entry Note project_of too_large",
+            "entries": "ENTRY_LIMIT GENERAL PROJECT_PREFIX Block Entry Note project_of too_large",
             "hazards": "nodecode_uses nodecode_would_drop",
             "index": "require_fts5",
             "keys": "fold",
@@ -52,8 +54,9 @@ else:
             "notes_file": "NotesFile",
             "prefetch": "LastPrefetch Match Prefetch fingerprint",
             "settings": "NachosSettings Ranker RankerSettings",
-            "shelf": "Shelf",
-            "sources": "Source Sources",
+            "shelf": "SEARCH_RESULTS Shelf",
+            "source": "Source",
+            "sources": "Sources",
             "splice": "Splice",
             "verbs": "Memory prefetch_key",
             "versions": "OTHER Version heir_of",

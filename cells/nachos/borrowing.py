@@ -44,6 +44,14 @@ class Borrowed:
             return self.of(files_for(AgentRecords(self._home).get(session), Shares(self._home).all()))
         return self.of(())
 
+    def for_project(self, project: str | None) -> "Borrowed":
+        """All that is shared with a project; with None, with any."""
+        if not self._home.private(SHARES_FILE).exists():
+            return self.of(())
+        from cells.nachos.sharing import files_of_project
+
+        return self.of(files_of_project(self._home, project))
+
     def entries(self) -> list[Entry]:
         """A file that cannot be read gives none. Nor does an index, since the notes that it names are here."""
         if not self.paths:

@@ -1,7 +1,7 @@
 """Earlier versions of one file's entries: those that we replaced, and those that another program did.
 
 A copy of the file as we last saw it shows what another program changed. Until celldeck first writes to
-the file, that copy and the versions stay in the cache, because looking must create nothing in the home.
+the file, that copy and the versions wait elsewhere, because looking must create nothing in the home.
 """
 
 import os
@@ -40,8 +40,8 @@ class History:
 
     def __init__(self, home: Home, place: Place):
         self._home = home
-        self._lasting, self._in_cache, *former = place.history_folders(home)
-        self._temporary = [*former, self._in_cache]  # what they hold moves at our first write
+        self._lasting, self._waiting, *former = place.history_folders(home)
+        self._temporary = [*former, self._waiting]  # what they hold moves at our first write
         self._remembered: tuple[Stamp, bytes] = None, b""
         self._all = self._folders(".json", self._load)
         self._by_others = self._folders(f"-{OTHER}.json", self._load_recent)
@@ -81,9 +81,9 @@ class History:
         self._home.require_writable()
         is_first = not self._lasting.is_dir()
         with ExitStack() as locks:
-            if is_first and self._in_cache.is_dir():
-                with suppress(Refusal):  # only a cache
-                    locks.enter_context(self._locked(self._in_cache))
+            if is_first and self._waiting.is_dir():
+                with suppress(Refusal):  # the write matters more than what waits there
+                    locks.enter_context(self._locked(self._waiting))
             locks.enter_context(self._locked(self._lasting))
             if is_first:
                 for folder in self._temporary:
@@ -144,7 +144,7 @@ class History:
     def _folder(self) -> Path:
         if self._lasting.is_dir():
             return self._lasting
-        return self._in_cache
+        return self._waiting
 
     def _folders(self, suffix: str, load: Callable[[Path], list[Version]]) -> list[Folder[list[Version]]]:
         return [Folder(path, suffix, load, home=self._home) for path in (self._lasting, *self._temporary)]

@@ -1,8 +1,9 @@
-"""The word index of some entries: SQLite's FTS5, in the cache, brought up to date at every use."""
+"""The word index of some entries: SQLite's FTS5, brought up to date at every use."""
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import TypeVar
 
 from cells.home import Home, Refusal
@@ -97,8 +98,8 @@ class Index:
         self._database.execute("INSERT INTO lengths VALUES (?, ?)", (row, len(text.split())))
 
 
-def with_index(home: Home, name: str, shelf: Shelf, use: Callable[[Index], T]) -> T:
-    """Give `use` the shelf's index. `name` tells apart the sets of files that each have one."""
+def with_index(home: Home, name: Path, shelf: Shelf, use: Callable[[Index], T]) -> T:
+    """Give `use` the shelf's index. `name` is where it is kept, but for an ending."""
 
     def open_and_use(database: str) -> T:
         with closing(sqlite3.connect(database, timeout=home.lock_wait, isolation_level=None)) as connection:
@@ -106,7 +107,7 @@ def with_index(home: Home, name: str, shelf: Shelf, use: Callable[[Index], T]) -
             connection.execute("COMMIT")
             return result
 
-    path = home.cache / f"index-{cache_key(ascii(SCHEMA + name).encode())}.db"
+    path = name.with_name(f"index-{cache_key((SCHEMA + name.name).encode())}.db")
     try:
         make_folder(path.parent)
         path.touch(0o600)

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 from cells.home.text import clip, plural
 from cells.nachos.entries import Entry, project_of
@@ -20,8 +21,7 @@ def manifest(
         return ""
     ordered = sorted(entries, key=lambda entry: (entry.category.casefold(), entry.title.casefold()))
     marked = set(marked)
-    count = plural(len(entries), "entry", "entries")
-    heading = f"[memory: {count}; nachos_memory_recall gives any by its title]"
+    heading = heading_for(len(entries))
     titles_alone = _render(heading, ordered, marked, 0)
     if len(titles_alone) < budget:
         for cut in SUMMARY_CUTS:
@@ -31,6 +31,20 @@ def manifest(
     if cap is None or fits(titles_alone, cap):
         return titles_alone
     return _capped(heading, ordered, marked, cap)
+
+
+def least_bytes(entries: Sequence[Entry]) -> dict[str, int]:
+    """By category, the bytes that it takes in a manifest of titles alone."""
+    sizes: dict[str, int] = {}
+    for category, group in itertools.groupby(entries, attrgetter("category")):
+        titles = "".join([f"\n- {entry.title}" for entry in group])
+        sizes.setdefault(category, len(f"\n{category}:".encode()))
+        sizes[category] += len(titles.encode())
+    return sizes
+
+
+def heading_for(count: int) -> str:
+    return f"[memory: {plural(count, 'entry', 'entries')}; nachos_memory_recall gives any by its title]"
 
 
 def fits(text: str, cap: int | None) -> bool:

@@ -10,4 +10,7 @@ are the same when they differ only in case, accent composition, spacing or sente
 A body may hold ### headings and closed code fences, but no # or ## heading outside a fence.
 
 A category project/NAME reaches only the sessions of that project, and is where their new entries
-go unless they name another. Every other category reaches all sessions. Keep secrets out."""
+go unless they name another. Every other category reaches all sessions. Keep secrets out.
+
+The notes that a project already has, such as CLAUDE.md, are its sources. Those that the operator has
+shared are inlined and recalled too, for the clients that do not load them, but only the operator edits them."""

@@ -28,7 +28,7 @@ class Place(NamedTuple):
         if self.is_in_home:
             return former
         name = f"outside-{digest(str(self.path))}"
-        return [home.private("history", name), home.cache / "history" / name, *former]
+        return [home.private("history", name), home.private("history", "unwritten", name), *former]
 
 
 def place_of_store(home: Home, named: Path) -> Place:

@@ -1,15 +1,16 @@
 """Which sources the operator has offered to a project's other clients, and what one agent gets of them."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from cells.home import Home
 from cells.home.agents import AgentRecord
 from cells.home.documents import Members, private_document, revive
+from cells.home.projects import parents_of, project_names
 from cells.home.repositories import find_repository
 from cells.nachos.finding import folders_of, in_main_checkout, loaded_files, markdown_files
+from cells.nachos.keys import fold
 from cells.nachos.places import SHARES_FILE
 
 
@@ -22,6 +23,13 @@ class Share:
     def is_intact(self) -> bool:
         """An agent may since have put a link there, to a file that the operator never chose."""
         return os.path.realpath(self.path) == self.path and os.path.exists(self.path)
+
+    def files(self) -> list[Path]:
+        path = Path(self.path)
+        if not path.is_dir():
+            return [path]
+        # A link in the folder that leads out of it was not part of the choice.
+        return [Path(file) for file in markdown_files(path) if file.startswith(f"{path}/")]
 
 
 class Shares:
@@ -65,17 +73,19 @@ def files_for(agent: AgentRecord, shares: list[Share]) -> list[Path]:
         for step in folders_of(folder, outermost)
         for loaded in loaded_files(step, agent.notes, outermost.checkout)
     }
-    files = [path for share in offered for path in _files_of(share, agent)]
+    of_others = [share for share in offered if share.client != agent.client or not os.path.isdir(share.path)]
+    files = [path for share in of_others for path in share.files()]
     return [path for path in dict.fromkeys(files) if path not in own and path.name not in agent.notes]
 
 
-def _files_of(share: Share, agent: AgentRecord) -> Iterator[Path]:
-    path = Path(share.path)
-    if not path.is_dir():
-        yield path
-    elif share.client != agent.client:
-        # A link in the folder that leads out of it was not part of the choice.
-        yield from (Path(file) for file in markdown_files(path) if file.startswith(f"{path}/"))
+def files_of_project(home: Home, project: str | None) -> list[Path]:
+    """The shared files of the project with that name, and of any that holds it. With None, of all."""
+    shares = [share for share in Shares(home).all() if share.is_intact()]
+    if project is not None:
+        names = project_names(home, {Path(share.root) for share in shares})
+        wanted = {fold(name) for name in (project, *parents_of(home, project))}
+        shares = [share for share in shares if fold(names[Path(share.root)]) in wanted]
+    return list(dict.fromkeys(path for share in shares for path in share.files()))
 
 
 def _rows(members: Members) -> list[Members]:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,11 +14,20 @@ from cells.home.documents import Document, private_document, revive
 from cells.home.jsontext import dump_json
 from cells.home.projects import parents_of
 from cells.home.settings import active_settings, load_settings
+from cells.home.text import cache_key
 from cells.nachos.borrowing import Borrowed
 from cells.nachos.document import Markdown
-from cells.nachos.entries import GENERAL, PROJECT_PREFIX, Entry, Note, checked_note, opens_with_heading
+from cells.nachos.entries import (
+    GENERAL,
+    PROJECT_PREFIX,
+    Entry,
+    Note,
+    checked_note,
+    opens_with_heading,
+    project_of,
+)
 from cells.nachos.keys import fold
-from cells.nachos.manifest import fits, manifest
+from cells.nachos.manifest import fits, heading_for, least_bytes, manifest
 from cells.nachos.notebook import Notebook, not_back, restoration
 from cells.nachos.places import DEFAULT_STORE, Place, place_of_store
 from cells.nachos.prefetch import LastPrefetch, Match, Prefetch, inline_relevant, inline_what_fits
@@ -47,9 +57,9 @@ class Memory(Notebook):
         """This view, with the notes that the operator has shared with that session's project and client."""
         return self._view(self.project, self._borrowed.for_session(session))
 
-    def with_files(self, paths: Collection[Path]) -> "Memory":
-        """This view, with the entries of some notes files."""
-        return self._view(self.project, self._borrowed.of(paths))
+    def with_shared_notes(self) -> "Memory":
+        """This view, with all the notes that are shared with its project, whichever client's they are."""
+        return self._view(self.project, self._borrowed.for_project(self.project))
 
     @property
     def settings(self) -> NachosSettings:
@@ -76,6 +86,27 @@ class Memory(Notebook):
         if fits(longer, cap):
             return longer
         return text
+
+    def outgrown(self, cap: int, shelf: Shelf | None = None) -> list[str]:
+        """Says of each manifest whose titles alone pass `cap` bytes that it does."""
+        shelf = shelf or self.shelf()
+        sizes = least_bytes(shelf.own_entries)
+        heading = len(heading_for(len(shelf.own_entries)))
+        by_project: Counter[str | None] = Counter()
+        for category, size in sizes.items():
+            by_project[project_of(category)] += size
+        common = heading + by_project.pop(None, 0)
+        needs = {"every project": common}
+        if common <= cap:
+            needs = {}
+            for project, size in by_project.items():
+                inherited = sum(by_project[fold(parent)] for parent in parents_of(self.home, project))
+                needs[str(project)] = common + size + inherited
+        return [
+            f"the manifest for {whose} needs {size:,} bytes for its titles, and an agent sees {cap:,}"
+            for whose, size in needs.items()
+            if size > cap
+        ]
 
     def rank(
         self, prompt: str, ranker: Ranker | None = None, *, cap: int | None = None, told: Collection[str] = ()
@@ -191,8 +222,13 @@ class Memory(Notebook):
 
         # One index for each set of folders, so that a new note in one of them does not start another.
         folders = sorted({os.path.dirname(path) for path in self._borrowed.paths})
-        name = "\0".join([str(self.path), *folders])
-        return with_index(self.home, name, shelf, lambda index: rank_bm25(index, shelf.entries, terms, count))
+        name = cache_key(ascii([str(self.path), *folders]).encode())
+        kept_in = self.home.cache
+        if folders or not self._store.place.is_in_home:
+            kept_in = self.home.private("indexes")  # an index holds a copy of the text
+        return with_index(
+            self.home, kept_in / name, shelf, lambda index: rank_bm25(index, shelf.entries, terms, count)
+        )
 
     def _view(self, project: str | None, borrowed: Borrowed) -> "Memory":
         if (project, borrowed) == (self.project, self._borrowed):

@@ -1,6 +1,8 @@
 """`celldeck nachos`."""
 
 import sys
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -10,23 +12,28 @@ from cells.home import BOM, Home, Refusal, Sessions, abbreviate, decode, duratio
 from cells.nachos import (
     ENTRY_LIMIT,
     MANUAL,
+    SEARCH_RESULTS,
     EditConflict,
-    Entry,
     Memory,
     Note,
+    Notebook,
     Ranker,
     Shelf,
-    Splice,
+    nodecode_uses,
     nodecode_would_drop,
     too_large,
 )
+from console.cli.nachos_output import entry_members, match_members, match_row, say_entries, say_written
+from console.cli.nachos_sources import share, sources, unshare
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table
+from console.views.memory.notes import open_sources
 
 READING, WRITING = "Reading the memory", "Writing the memory"
 
 nachos = Verbs("nachos", help=MANUAL, short_help="Read and change the memory.")
 project_option = click.option("--project", metavar="NAME", help="As a session of this project would.")
+file_option = click.option("--file", metavar="PATH", help="A notes file of `sources`, in place of the store.")
 
 
 @nachos.command()
@@ -44,28 +51,27 @@ def status(home: Home, as_json: bool) -> None:
     say(f"{abbreviate(memory.path)}: {plural(len(shelf.entries), 'entry', 'entries')}")
     if last:
         whose = Sessions(home).of([last.session])[last.session].label
-        say(
-            f"Last prefetch, {duration(home.clock() - last.at)} ago, for {whose}: {', '.join(last.keys) or 'nothing'}"
-        )
+        keys = ", ".join(last.keys) or "nothing"
+        say(f"Last prefetch, {duration(home.clock() - last.at)} ago, for {whose}: {keys}")
     else:
         say("No prefetch yet.")
-    if at_risk:
-        say(
-            f"Nodecode's next write would drop text in {plural(at_risk, 'place')}: the Memory pane marks each."
-        )
+    if at_risk and nodecode_uses(home):
+        places = plural(at_risk, "place")
+        say(f"Nodecode's next write would drop text in {places}: the Memory pane marks each.")
     if overwritten:
         say(f"Another program replaced {plural(len(overwritten), 'version')} today: see nachos history.")
 
 
 @nachos.command("list")
+@file_option
 @project_option
 @json_option
 @pass_home
 @progress(READING)
-def list_(home: Home, project: str | None, as_json: bool) -> None:
+def list_(home: Home, file: str | None, project: str | None, as_json: bool) -> None:
     """Every entry."""
-    shelf = Memory(home, project).shelf()
-    _say_entries(shelf, shelf.entries, as_json, "No entries.")
+    shelf = _notebook(home, file, project).shelf()
+    say_entries([entry_members(shelf, entry) for entry in shelf.entries], as_json, "No entries.")
 
 
 @nachos.command()
@@ -75,7 +81,7 @@ def list_(home: Home, project: str | None, as_json: bool) -> None:
 @progress(READING)
 def manifest(home: Home, project: str | None, as_json: bool) -> None:
     """The manifest, as an agent gets it."""
-    memory = Memory(home, project)
+    memory = Memory(home, project).with_shared_notes()
     text = memory.manifest()
     if as_json:
         return say_json({"manifest": text, "chars": len(text), "budget": memory.settings.manifest_chars})
@@ -84,16 +90,20 @@ def manifest(home: Home, project: str | None, as_json: bool) -> None:
 
 @nachos.command()
 @click.argument("key")
+@file_option
 @project_option
 @json_option
 @pass_home
 @progress(READING)
-def recall(home: Home, key: str, project: str | None, as_json: bool) -> None:
+def recall(home: Home, key: str, file: str | None, project: str | None, as_json: bool) -> None:
     """One entry, by its key or title."""
-    shelf = Memory(home, project).shelf()
+    notebook = _notebook(home, file, project)
+    if isinstance(notebook, Memory):
+        notebook = notebook.with_shared_notes()
+    shelf = notebook.shelf()
     entry = shelf.find(key)
     if as_json:
-        return say_json(_members(shelf, entry))
+        return say_json(entry_members(shelf, entry))
     say(entry.note.markdown().rstrip())
 
 
@@ -104,9 +114,12 @@ def recall(home: Home, key: str, project: str | None, as_json: bool) -> None:
 @pass_home
 @progress(READING)
 def search(home: Home, text: str, project: str | None, as_json: bool) -> None:
-    """Up to ten entries that hold some text."""
+    """Up to ten entries that hold some text: the store's, then those of the projects' notes."""
     shelf = Memory(home, project).shelf()
-    _say_entries(shelf, shelf.search(text), as_json, "No entry holds that.")
+    rows = [entry_members(shelf, entry) for entry in shelf.search(text)]
+    for file, entry in open_sources(home).search(text, project, SEARCH_RESULTS - len(rows)):
+        rows.append({**entry_members(Shelf(file.peek(), None), entry), "path": str(file.path)})
+    say_entries(rows, as_json, "No entry holds that.")
 
 
 @nachos.command()
@@ -116,23 +129,20 @@ def search(home: Home, text: str, project: str | None, as_json: bool) -> None:
 @json_option
 @pass_home
 def rank(home: Home, text: str, ranker: Ranker | None, project: str | None, as_json: bool) -> None:
-    """What a prompt would get inlined. With -, one prompt a line."""
-    memory = Memory(home, project)
-    lines = (decode(line, "standard input").removeprefix(BOM).rstrip("\r\n") for line in sys.stdin.buffer)
-    for query in lines if text == "-" else [text]:
+    """What a prompt would get inlined, and why. With -, one prompt a line."""
+    memory = Memory(home, project).with_shared_notes()
+    prompts: Iterable[str] = [text]
+    if text == "-":
+        prompts = (
+            decode(line, "standard input").removeprefix(BOM).rstrip("\r\n") for line in sys.stdin.buffer
+        )
+    for prompt in prompts:
         with progress("Indexing the memory"):
-            ranked, shelf = memory.rank(query, ranker).ranked, memory.shelf()
+            ranked, shelf = memory.rank(prompt, ranker).ranked, memory.shelf()
         if as_json:
-            entries = [
-                {"key": shelf.key(r.entry), "title": r.entry.title, "score": r.score, "inlined": r.inlined}
-                for r in ranked
-            ]
-            say_json({"query": query, "entries": entries})
+            say_json({"query": prompt, "entries": [match_members(shelf, match) for match in ranked]})
         elif ranked:
-            say_table(
-                ("►" if r.inlined else "-", f"{r.score:.3f}", r.entry.title, " ".join(r.words))
-                for r in ranked
-            )
+            say_table(map(match_row, ranked))
         else:
             say("Nothing matches.")
 
@@ -157,29 +167,29 @@ def put(
     memory = Memory(home, project)
     with progress(WRITING):
         change = memory.put(title, body, summary=summary, category=category)
-    _say_written(memory, change, as_json, "Replaced" if change.old else "Added")
+    say_written(memory, change, as_json, "Replaced" if change.old else "Added")
 
 
 @nachos.command()
 @click.argument("key")
+@file_option
 @pass_home
-def edit(home: Home, key: str) -> None:
+def edit(home: Home, key: str, file: str | None) -> None:
     """Edit an entry in $EDITOR."""
     from console.views.memory.external_editor import draft_file, read_note, run_editor
 
-    memory = Memory(home)
+    memory = _notebook(home, file)
     opened = memory.recall(key).note
     base: Note | None = opened
     draft = read_note(run_editor(opened.markdown()), opened)
     while draft != opened:
         try:
-            return _say_written(memory, memory.edit(base, draft), False, "Saved")
+            return say_written(memory, memory.edit(base, draft), False, "Saved")
         except Refusal as refusal:
             if isinstance(refusal, EditConflict):
                 base, draft = refusal.base, refusal.draft
-            if not (
-                sys.stdin.isatty() and click.confirm(f"{one_line(str(refusal))}. Edit again?", True, err=True)
-            ):
+            question = f"{one_line(str(refusal))}. Edit again?"
+            if not sys.stdin.isatty() or not click.confirm(question, True, err=True):
                 raise Refusal(f"{refusal}; the draft is in {draft_file(draft.markdown())}") from None
             draft = read_note(run_editor(draft.markdown()), draft)
     say("Nothing changed.")
@@ -187,13 +197,14 @@ def edit(home: Home, key: str) -> None:
 
 @nachos.command()
 @click.argument("key")
+@file_option
 @project_option
 @json_option
 @pass_home
 @progress(WRITING)
-def remove(home: Home, key: str, project: str | None, as_json: bool) -> None:
+def remove(home: Home, key: str, file: str | None, project: str | None, as_json: bool) -> None:
     """Remove an entry. It stays in the history."""
-    removed = Memory(home, project).remove(key).old
+    removed = _notebook(home, file, project).remove(key).old
     assert removed
     if as_json:
         return say_json({"removed": removed.slug})
@@ -202,15 +213,17 @@ def remove(home: Home, key: str, project: str | None, as_json: bool) -> None:
 
 @nachos.command()
 @click.argument("key", required=False)
+@file_option
 @json_option
 @pass_home
 @progress(READING)
-def history(home: Home, key: str | None, as_json: bool) -> None:
+def history(home: Home, key: str | None, file: str | None, as_json: bool) -> None:
     """Earlier versions, latest first: one entry's, or all."""
-    seen: dict[str, int] = {}
+    seen: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
-    for version in Memory(home).history(key):
-        seen[key or version.key] = number = seen.get(key or version.key, 0) + 1
+    for version in _notebook(home, file).history(key):
+        seen[key or version.key] += 1
+        number = seen[key or version.key]
         rows.append(
             {
                 "key": version.key,
@@ -239,34 +252,21 @@ def history(home: Home, key: str | None, as_json: bool) -> None:
 @nachos.command()
 @click.argument("key")
 @click.argument("version", type=int, default=1)
+@file_option
 @json_option
 @pass_home
 @progress(WRITING)
-def restore(home: Home, key: str, version: int, as_json: bool) -> None:
+def restore(home: Home, key: str, version: int, file: str | None, as_json: bool) -> None:
     """Bring back a version from the history; 1 is the latest."""
-    memory = Memory(home)
-    _say_written(memory, memory.restore(key, version), as_json, "Restored")
+    memory = _notebook(home, file)
+    say_written(memory, memory.restore(key, version), as_json, "Restored")
 
 
-def _members(shelf: Shelf, entry: Entry) -> dict[str, str]:
-    names = {"key": shelf.key(entry), "title": entry.title, "category": entry.category}
-    return {**names, "summary": entry.summary, "body": entry.body}
+for command in (sources, share, unshare):
+    nachos.add_command(command)
 
 
-def _say_entries(shelf: Shelf, entries: list[Entry], as_json: bool, none: str) -> None:
-    if as_json:
-        return say_json([_members(shelf, entry) for entry in entries])
-    if not entries:
-        say(none)
-    say_table(
-        (entry.category, shelf.key(entry), entry.title, one_line(entry.summary, 80)) for entry in entries
-    )
-
-
-def _say_written(memory: Memory, change: Splice, as_json: bool, done: str) -> None:
-    shelf = memory.shelf()
-    if not (change.new and (entry := shelf.successor(change.new))):
-        raise Refusal("another program has just overwritten the entry: it is in the history")
-    if as_json:
-        return say_json(_members(shelf, entry))
-    say(f"{done} {shelf.key(entry)} in {entry.category}.")
+def _notebook(home: Home, file: str | None, project: str | None = None) -> Notebook:
+    if file:
+        return open_sources(home).file(file)
+    return Memory(home, project)

@@ -1,6 +1,8 @@
 """What the tests of the memory have in common."""
 
 import subprocess
+from pathlib import Path
+from typing import NamedTuple
 
 from cells.home.agents import AgentRecords
 
@@ -26,9 +28,9 @@ def note_file(name, description, text):
     return f"---\nname: {name}\ndescription: {description}\ntype: feedback\n---\n\n{text}\n"
 
 
-def has_worked(home, client, folder, notes_folder="", session=""):
+def has_worked(home, client, folder, notes_folder="", session="", project=""):
     """Put an agent on record. Gives its session's id."""
-    facts = {"client": client, "folder": str(folder), "notes_folder": str(notes_folder)}
+    facts = {"client": client, "folder": str(folder), "notes_folder": str(notes_folder), "project": project}
     AgentRecords(home).record(session or client, state="idle", notes=NOTES[client], **facts)
     return session or client
 
@@ -39,3 +41,20 @@ def git(folder, *commands):
     for command in commands:
         subprocess.run(["git", "-C", folder, *settings, *command.split()], check=True, capture_output=True)
     return folder
+
+
+class Shop(NamedTuple):
+    root: Path
+    learned: Path  # Claude Code's memory folder
+
+
+def shop_with_notes(home, folder):
+    """A project in which Claude Code and Codex have worked, under those session ids."""
+    root, learned = folder / "shop", folder / "transcripts/memory"
+    write(root / "CLAUDE.md", "Be brief.\n\n## Linting\nRun ruff before a commit.\n")
+    write(root / "AGENTS.md", "# Shop\n\n## Fixtures\nSeed them with make seed.\n")
+    write(learned / "MEMORY.md", "- [Refund rounding](refunds.md) — half to even\n")
+    write(learned / "refunds.md", note_file("Refund rounding", "Round refunds half to even", "Auditors ask."))
+    has_worked(home, "claude", root, learned, project="shop")
+    has_worked(home, "codex", root, project="shop")
+    return Shop(root, learned)

@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from cells.agent.clients.reach import Reach
     from cells.home import Home
 
+# Clients cut an output at about 9,000 bytes, and JSON adds its escapes to our text.
+CONTEXT_BYTES = 8000
+
 # What a client may be able to do.
 ANSWERS = "answer"  # its dialogs can be answered from outside
 WAKES = "wake"  # an idle session can be woken

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 from cells.agent.cells import Cells
-from cells.agent.clients.client import Client
+from cells.agent.clients.client import CONTEXT_BYTES, Client
 from cells.agent.context import Context, NeedsOwnProcess
 from cells.agent.session import Session
 from cells.agent.tool_names import SESSION_ARGUMENT, SUBAGENT_ARGUMENT, TOOL_NAMES
@@ -15,9 +15,6 @@ from cells.questions.block import BLOCK_HEADING
 
 if TYPE_CHECKING:
     from cells.requests import Decision, Request
-
-# Clients cut an output at about 9,000 bytes, and JSON adds its escapes to our text.
-CONTEXT_BYTES = 8000
 
 # The only prompt that we ever give a client. What the operator wrote follows as that prompt's context.
 WAKE_PHRASE = "celldeck: a message from the operator follows."

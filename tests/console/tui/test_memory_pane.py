@@ -1,6 +1,7 @@
 import pytest
 
 from cells.nachos import Memory
+from tests.support.memory import shop_with_notes
 from tests.support.pilot import burst, press, running, screen_text, shows, type_text
 
 
@@ -53,6 +54,7 @@ async def test_create_delete_undo_and_restore(sample, memory):
 
 
 async def test_marks_for_what_nodecode_would_drop_what_it_overwrote_and_what_was_inlined(sample, memory):
+    (sample.root / "history.db").touch()
     async with running(sample, "memory") as pilot:
         await press(pilot, "j")
         assert "would cut this entry" in screen_text(pilot)
@@ -95,3 +97,21 @@ async def test_a_held_x_deletes_one_entry(sample, memory, monkeypatch):
     async with running(sample, "memory") as pilot:
         await press(pilot, "x", "x", "x")
         assert len(memory.shelf().entries) == 3
+
+
+async def test_notes_are_followed_live_and_a_deleted_one_can_be_restored(home, tmp_path):
+    async with running(home, "memory") as pilot:
+        shop = shop_with_notes(home, tmp_path)
+        await shows(pilot, "Round refunds half to even")
+        note = shop.learned / "refunds.md"
+        before = note.read_bytes()
+        note.unlink()
+        (shop.root / "GEMINI.md").write_text("Written later")
+        await shows(pilot, "Written later")
+        pane(pilot).view.select_named(str(shop.learned))
+        await press(pilot, "h")
+        await shows(pilot, "History of which file?")
+        await press(pilot, "enter")
+        await shows(pilot, "+Auditors ask.")
+        await press(pilot, "enter")
+        assert note.read_bytes() == before

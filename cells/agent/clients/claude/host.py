@@ -24,6 +24,10 @@ def whereabouts(event: Event) -> dict[str, Any]:
     where = event.whereabouts(_named_pid(event.context), headless_flags=HEADLESS_FLAGS)
     if event.context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
         where["headless"] = True
+    if where["notes_folder"]:
+        from cells.agent.clients.claude.notes import notes_folder
+
+        where["notes_folder"] = notes_folder(where["notes_folder"], event.text("cwd"))
     return where
 
 

@@ -31,8 +31,12 @@ class HistoryScreen(Dialog):
         restore: Callable[[Version, str], None],
     ):
         super().__init__("History: what restoring a version would change")
-        self._home, self._entry, self._own, self._restore = home, entry, set(own), restore
-        self._shelf, present = shelf, {entry.slug for entry in shelf.entries}
+        self._home = home
+        self._entry = entry
+        self._own = set(own)
+        self._restore = restore
+        self._shelf = shelf
+        present = {entry.slug for entry in shelf.entries}
         others = [version for version in everything if version not in self._own]
         gone = [version for version in others if not {version.key, version.successor} & present]
         outside = [
@@ -43,7 +47,8 @@ class HistoryScreen(Dialog):
         groups = {entry.title if entry else "": own, "deleted": gone, "other entries": outside}
         self._listed: list[str | Version] = []
         for name, versions in groups.items():
-            self._listed += [name, *versions] if versions else []
+            if versions:
+                self._listed += [name, *versions]
         self._rows: Rows[str | Version] = Rows(self._moved, lambda row: isinstance(row, Version))
         self._list = RowList(self._rows, self._draw)
         self._diff = TextView("No earlier versions are kept yet.", classes="detail")
@@ -59,13 +64,12 @@ class HistoryScreen(Dialog):
     def action_restore(self) -> None:
         if isinstance(version := self._rows.selected, Version):
             self.action_close()
-            current = self._current(version)
-            self._restore(version, current.title if current else version.title)
+            self._restore(version, (self._current(version) or version).title)
 
     def _current(self, version: Version) -> Entry | None:
-        return heir_of(
-            version, self._shelf, self._entry.title if self._entry and version in self._own else ""
-        )
+        if self._entry and version in self._own:
+            return heir_of(version, self._shelf, self._entry.title)
+        return heir_of(version, self._shelf)
 
     def _draw(self, row: str | Version, width: int) -> Line:
         if isinstance(row, str):
@@ -86,13 +90,14 @@ class HistoryScreen(Dialog):
             if self._rows.selected is version:
                 self._diff.show(*lines)
 
-        in_worker(self, lambda: _diff(current.note if current else None, version.note), show)
+        in_worker(self, lambda: _diff(current, version.note), show)
 
 
-def _diff(now: Note | None, then: Note) -> list[Line]:
-    lines = difflib.unified_diff(
-        now.markdown().splitlines() if now else [], then.markdown().splitlines(), lineterm=""
-    )
-    return [[Span(line, TONES.get(line[0], "plain"))] for line in list(lines)[2:]] or [
-        [Span("The same as now.")]
-    ]
+def _diff(current: Entry | None, then: Note) -> list[Line]:
+    now = []
+    if current:
+        now = current.note.markdown().splitlines()
+    lines = list(difflib.unified_diff(now, then.markdown().splitlines(), lineterm=""))
+    if not lines:
+        return [[Span("The same as now.")]]
+    return [[Span(line, TONES.get(line[0], "plain"))] for line in lines[2:]]  # the first two name files

@@ -5,20 +5,23 @@ from collections.abc import Iterable
 from textual.widget import Widget
 
 from cells.home import Refusal, load_settings
-from cells.nachos import Memory, Prefetch, Ranker, RankerSettings
+from cells.nachos import Match, Memory, Prefetch, Ranker, RankerSettings
 from console.tui.keys import key
 from console.tui.screens.dialog import Dialog
 from console.tui.widgets.text_box import TextBox
 from console.tui.widgets.text_view import TextView
 from console.tui.work import in_worker
-from console.views.lines import Line, Span
+from console.views.lines import Line, Span, dotted
+
+OTHER_RANKER: dict[Ranker, Ranker] = {"bm25": "tfidf", "tfidf": "bm25"}
+RANKER_NAMES = {"bm25": "bm25", "tfidf": "tfidf, as a Nodecode agent sees it"}
 
 
 class TryPrompt(Dialog):
     BINDINGS = [key("tab,ctrl+r", "try.other_ranker", "Other ranker", "Switch between bm25 and Nodecode's")]
 
     def __init__(self, memory: Memory):
-        super().__init__("Try a prompt")
+        super().__init__(dotted("Try a prompt", memory.project or ""))
         self._memory = memory
         self._box = TextBox(multiline=False, enter_submits=True, placeholder="What would you ask an agent?")
         self._results = TextView(classes="detail")
@@ -58,22 +61,22 @@ class TryPrompt(Dialog):
             self._results.show([Span("Indexing the memory…", "dim")])
 
     def _rank(self, prompt: str, switched: bool) -> list[Line]:
-        usual = load_settings(self._memory.home, RankerSettings).ranker
-        ranker: Ranker = "tfidf" if (usual == "tfidf") != switched else "bm25"
-        return _lines(self._memory.rank(prompt, ranker), ranker, self._memory.settings.prefetch_chars)
+        ranker = load_settings(self._memory.home, RankerSettings).ranker
+        if switched:
+            ranker = OTHER_RANKER[ranker]
+        memory = self._memory.with_shared_notes()
+        return _lines(memory.rank(prompt, ranker), ranker, memory.settings.prefetch_chars)
 
 
 def _lines(prefetch: Prefetch, ranker: Ranker, budget: int) -> list[Line]:
-    name = "tfidf, as a Nodecode agent sees it" if ranker == "tfidf" else "bm25"
-    lines: list[Line] = [[Span(f"{name} · {len(prefetch.text):,} of {budget:,} characters\n", "dim")]]
-    lines += [
-        [
-            Span("► " if ranked.inlined else "  ", "good"),
-            Span(f"{ranked.score:6.3f}  ", "dim"),
-            Span(ranked.entry.title, "strong" if ranked.inlined else "plain"),
-            Span(f"  {' '.join(ranked.words)}", "accent"),
-            Span("" if ranked.inlined else "  does not fit", "warn"),
-        ]
-        for ranked in prefetch.ranked
-    ]
-    return [*lines, [Span(f"\n{prefetch.text}" if prefetch.ranked else "Nothing would be inlined.", "dim")]]
+    heading = f"{RANKER_NAMES[ranker]} · {len(prefetch.text):,} of {budget:,} characters\n"
+    text = prefetch.text or "Nothing would be inlined."
+    return [[Span(heading, "dim")], *map(_match_line, prefetch.ranked), [Span(f"\n{text}", "dim")]]
+
+
+def _match_line(match: Match) -> Line:
+    mark, title = Span("  "), Span(match.entry.title)
+    if match.inlined:
+        mark, title = Span("► ", "good"), Span(match.entry.title, "strong")
+    words = Span(f"  {' '.join(match.words)}", "accent")
+    return [mark, Span(f"{match.score:6.3f}  ", "dim"), title, words, Span(f"  {match.why}", "dim")]
