@@ -19,7 +19,9 @@ class Body:
     def __init__(self, view: View[Any, Any]):
         self.notice = TextView(classes="notice")
         self.rows = RowList(view.rows, view.row)
-        self.detail = TextView(classes="detail", more=self._more_below)
+        self.detail = TextView(classes="detail")
+        if "choices" in view.PARTS:
+            self.detail.more = self._more_below
         self.choices = TextView(classes="choices")
         self.detail_lines = 4  # the most that the detail and its choices may take together
         self._heading = TextView(classes="heading")

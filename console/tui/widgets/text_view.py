@@ -24,11 +24,9 @@ class TextView(LinesView):
     With `more`, the last line in sight says so whenever the text goes on below. It gets "3 more lines".
     """
 
-    def __init__(
-        self, *paragraphs: str | Line, classes: str | None = None, more: Callable[[str], str] | None = None
-    ):
+    def __init__(self, *paragraphs: str | Line, classes: str | None = None):
         super().__init__(classes=classes)
-        self._more = more
+        self.more: Callable[[str], str] | None = None
         self.paragraphs: Sequence[Line] = [_spans(paragraph) for paragraph in paragraphs]
         self._wrapped: list[Line] = []
         self._rest: Iterator[Line] = iter(())
@@ -76,16 +74,16 @@ class TextView(LinesView):
         left = len(self._wrapped) - index
         if left <= 0:
             return ()
-        if self._more and left > 1 and y == self.size.height - 1:
+        if self.more and left > 1 and y == self.size.height - 1:
             if left >= LOOK_AHEAD:
-                return [Span(self._more("over 100 more lines"), "warn")]
-            return [Span(self._more(f"{left} more lines"), "warn")]
+                return [Span(self.more("over 100 more lines"), "warn")]
+            return [Span(self.more(f"{left} more lines"), "warn")]
         return self._wrapped[index]
 
     def _wrap_to_sight(self, width: int) -> None:
         if width != self._width:
             self._width, self._wrapped = width, []
-            self._rest = _wrap(self.paragraphs, width) if width > 0 else iter(())
+            self._rest = _wrap(self.paragraphs, width)
         wanted = self.scroll_offset.y + self.size.height + LOOK_AHEAD - len(self._wrapped)
         self._wrapped += itertools.islice(self._rest, max(wanted, 0))
         self.set_line_count(len(self._wrapped))
@@ -98,6 +96,8 @@ def _spans(paragraph: str | Line) -> Line:
 
 
 def _wrap(paragraphs: Sequence[Line], width: int) -> Iterator[Line]:
+    if width <= 0:
+        return
     for paragraph in paragraphs:
         line: list[Span] = []
         for span in paragraph:

@@ -69,7 +69,8 @@ class AgentList(View[Snapshot, Key]):
             self.guard.resume()
 
     def tick(self) -> None:
-        self.face.reload()
+        if any(entry.trip for entry in self.loaded.live.values()):  # a trip can be reset with no line
+            self.face.reload()
         if self._is_out_of_order and not self._is_in_use():
             self.show(self.loaded, self.loaded)
 

@@ -19,11 +19,11 @@ def item_row(item: Item, asker: SessionRecord, now: float, columns: Columns) -> 
         return [
             Span(f"#{item.id}", "key", columns.mark),
             Span(place, "accent", columns.place),
-            Span(" "),
+            Span("  "),
             Span(question, "strong", flex=1),
             status,
         ]
-    start = [Span(f"#{item.id}", "dim", columns.mark), Span(place, "dim", columns.place), Span(" ")]
+    start = [Span(f"#{item.id}", "dim", columns.mark), Span(place, "dim", columns.place), Span("  ")]
     if item.state != ANSWERED:
         return [*start, Span(question, "dim", flex=1), status]
     if item.is_unconfirmed and not item.delivered:

@@ -11,6 +11,7 @@ from console.views.questions.wait_card import WaitCard
 from console.views.questions.wording import facts_of, reason_of
 
 RULE_CHARS = 70
+SHORT_BODY_CHARS = 200  # for one that is longer, the footer offers the reader
 
 
 class RequestCard(WaitCard):
@@ -29,6 +30,8 @@ class RequestCard(WaitCard):
 
     def offers(self) -> dict[str, Offer]:
         offers = {"choose": Offer(self.read_all)}
+        if len(self.request.body) > SHORT_BODY_CHARS:
+            offers["choose"] = Offer(self.read_all, "Read")
         if self.wait.answerable:
             offers.update(self.decisions())
         return offers

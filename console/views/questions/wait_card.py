@@ -29,7 +29,7 @@ class WaitCard(Card):
         return [
             Span(self.MARK, self.TONE, columns.mark),
             Span(without_middle(self.place, columns.place), "accent", columns.place),
-            Span(" "),
+            Span("  "),
             Span(one_line(self.wait.text, 200), self.TEXT_TONE, flex=1),
             Span(age, "dim", 5, right=True),
         ]
