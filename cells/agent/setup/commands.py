@@ -23,6 +23,7 @@ class Commands:
     """The three shell commands exit 0 when celldeck is missing or broken, so they never block the agent."""
 
     arguments: list[str]  # the hook's program and arguments, for a plugin, which needs no shell
+    relay: list[str]  # for a plugin: this, its client's process id and `arguments` reach the warm server
     hook: str  # for an event that is answered at once
     waiting_hook: str  # for an event that waits for the operator
     waiter: str  # exits 2 to wake the agent
@@ -43,6 +44,7 @@ class Commands:
         sockets = str(home.private("sockets"))
         return Commands(
             arguments=arguments,
+            relay=_relay_start(sys.executable, str(RELAY), sockets),
             hook=_relayed(sys.executable, str(RELAY), sockets, direct),
             waiting_hook=_harmless(direct),
             waiter=_waking(sockets, direct),
@@ -88,9 +90,13 @@ def _harmless(command: str) -> str:
     return f"{command} || true"
 
 
+def _relay_start(python: str, relay: str, sockets: str) -> list[str]:
+    return [python, "-I", "-S", relay, sockets]
+
+
 def _relayed(python: str, relay: str, sockets: str, direct: str) -> str:
     """The relay hands the event to the agent's running MCP server, or else runs `direct`."""
-    start = shlex.join([python, "-I", "-S", relay, sockets])
+    start = shlex.join(_relay_start(python, relay, sockets))
     return _harmless(f"{start} $PPID {direct}")
 
 
