@@ -21,7 +21,7 @@ ASK = Ours("deferred_questions", {"action": "request", "question": "Which day?"}
 
 def replace_in_settings(client, old, new):
     for path, data in settings_files(client.user).items():
-        if path.suffix in (".json", ".toml") and str(old).encode() in data:
+        if path.suffix in (".json", ".toml", ".yaml", ".js", ".py") and str(old).encode() in data:
             path.write_bytes(data.replace(str(old).encode(), str(new).encode()))
 
 

@@ -6,6 +6,7 @@ NAMES = [
     "claude",
     "codex",
     "gemini",
+    "opencode",
 ]
 
 DRIVERS = {name: import_module(f"{__name__}.{name}").DRIVER for name in NAMES}

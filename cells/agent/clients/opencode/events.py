@@ -41,8 +41,6 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
             _note_reply(event, session)
         case "text":
             _end_text(event, session)
-        case "retry":
-            session.provider_error(event.text("message"))
         case "compacting":
             _count_in_silence(event, session)
             session.compacting()
@@ -67,9 +65,13 @@ def _handle_bus_event(event: PluginEvent, session: Session, properties: Row) -> 
             event.list_dialog(session, questions_of(properties), str(properties.get("id")))
         case "permission.replied" | "question.replied" | "question.rejected":
             close_dialog(session, str(properties.get("requestID")))
+        case "retry":
+            session.provider_error(event.text("message"))
         case "todo.updated":
             listed = enumerate(objects_in(properties.get("todos")))
-            todos = {str(place): (str(todo.get("status")), str(todo.get("content"))) for place, todo in listed}
+            todos = {
+                str(place): (str(todo.get("status")), str(todo.get("content"))) for place, todo in listed
+            }
             session.activity.set_todos(todos)
 
 

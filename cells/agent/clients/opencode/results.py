@@ -5,7 +5,11 @@ from collections import Counter
 from cells.agent.clients.transcripts import Row, as_object, objects_in, text_of
 from cells.governor import ToolResult
 
-STOPPED_BY_USER = ("The user rejected permission", "The user dismissed this question", "Tool execution aborted")
+STOPPED_BY_USER = (
+    "The user rejected permission",
+    "The user dismissed this question",
+    "Tool execution aborted",
+)
 NO_OUTPUT = "(no output)"
 
 
