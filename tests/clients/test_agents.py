@@ -97,7 +97,7 @@ def test_a_subagent_shows_under_its_parent_and_its_task_is_no_prompt(agent, rig)
     assert rig.json("sessions", "show", row["id"])["prompt"] == "Delegate"
 
 
-@needs("subagent rows", "permission")
+@needs("subagent rows", "background subagent", "permission")
 def test_a_subagents_events_leave_its_parent_blocked(agent, rig):
     with rig.held(Shell("echo working")) as step:
         agent.prompt("Delegate", Subagent("Make the part", [step]), Shell("touch made", asks=True))

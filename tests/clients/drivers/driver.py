@@ -34,6 +34,7 @@ ABILITIES = {
     "todo": "it keeps a to-do list",
     "subagent": "it starts subagents",
     "subagent rows": "its subagents can be told from their parent",
+    "background subagent": "it works on while a subagent runs",
     "wake": "it can be woken when it is idle",
     "stop": "its turn can be stopped from outside",
     "compact": "its compactions can be seen",

@@ -21,7 +21,7 @@ class OpenCode(Driver):
     name = "opencode"
     package = "opencode-ai"
     program = "opencode/node_modules/opencode-linux-*64/bin/opencode"
-    can = frozenset(ABILITIES) - {"start", "plan"}
+    can = frozenset(ABILITIES) - {"start", "plan", "background subagent"}
 
     ready_text = "Ask anything"
     dialog_text = "Permission required"

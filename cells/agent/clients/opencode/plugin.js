@@ -43,7 +43,7 @@ function ask(event) {
 // Starts the process that brings orders. Each is answered with one line: empty, or why it failed.
 function listen(carryOut) {
   const [program, ...words] = SETTINGS.listener
-  const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"] })
+  const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], detached: true })
   child.on("error", () => {})
   child.stdin.on("error", () => {})
   createInterface({ input: child.stdout }).on("line", async (line) => {

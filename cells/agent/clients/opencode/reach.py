@@ -2,6 +2,7 @@
 
 from cells.agent.clients.plugged.reach import PluginReach
 from cells.home.agents import AgentRecord
+from cells.questions import Questions
 from cells.requests import ALLOW, ALWAYS, ANSWER, DENY, PERMISSION, Decision, Request
 
 REPLIES = {ALLOW: "once", ALWAYS: "always", DENY: "reject"}
@@ -18,4 +19,7 @@ class ClientReach(PluginReach):
             self.settle(agent, request, "answer", body={"answers": decision.answers})
         else:
             self.settle(agent, request, "dismiss")
-            self.send_words(agent, request, decision.message)
+            if decision.message:  # a dismissal takes no words, and ends the turn, so they follow as a note
+                questions = Questions(self.home)
+                questions.note(agent.id, f"I declined to answer your question. {decision.message}")
+                questions.settle()

@@ -29,15 +29,6 @@ class PluginReach(Reach):
         """The plugin refuses unless its client still shows that very dialog."""
         self.order(agent, name, dialog=request.route[DIALOG], **members)
 
-    def send_words(self, agent: AgentRecord, request: Request, words: str) -> None:
-        """For a denial that cannot carry words: they follow as a note."""
-        from cells.questions import Questions
-
-        if words:
-            questions = Questions(self.home)
-            questions.note(agent.id, f"About the {request.kind} that I declined: {words}")
-            questions.settle()
-
     def order(self, agent: AgentRecord, name: str, **members: Any) -> None:
         order = {"name": name, "session": agent.id, **members}
         send_order(self.home, agent.facts.get(LISTENER, ""), order)
