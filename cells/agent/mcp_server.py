@@ -20,6 +20,7 @@ from cells.agent.session import Session
 from cells.agent.tool_names import SERVER, SESSION_ARGUMENT, SUBAGENT_ARGUMENT
 from cells.agent.tools import Toolbox
 from cells.home import Home, Refusal
+from cells.home.processes import starter
 from cells.home.projects import find_project
 from cells.home.sessions import WORKING, SessionRecord, Sessions
 from cells.home.settings import CellSettings, load_settings
@@ -86,7 +87,7 @@ class CelldeckServer:
         try:
             with ExitStack() as serving:
                 if self._hooked and not self._home.read_only:
-                    serving.enter_context(EventServer(self._home, os.getppid()).running())
+                    serving.enter_context(EventServer(self._home, starter()).running())
                 async with stdio_server() as (reader, writer):
                     await self.server.run(reader, writer, self.server.create_initialization_options())
         finally:

@@ -1,6 +1,7 @@
 """Other processes: whether one still runs, and which lie above this one."""
 
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -73,6 +74,14 @@ def is_program(pid: int, name: str) -> bool:
     """Whether the process runs the program `name`, itself or as the script of an interpreter."""
     program_and_script = [word for word in arguments_of(pid) if not word.startswith("-")][:2]
     return any(part.startswith(name) for word in program_and_script for part in word.split("/")[-3:])
+
+
+def starter() -> int:
+    """The process that wanted this one: the parent, unless that only wraps our command line, as a watchdog does."""
+    pid, own_words = os.getppid(), sys.argv[1:]
+    if own_words and arguments_of(pid)[-len(own_words) :] == own_words:
+        return next(iter(ancestors(pid)), pid)
+    return pid
 
 
 def above_shells(pid: int) -> int:

@@ -157,3 +157,18 @@ class TestAPinnedServer:
     def test_ignores_the_rest_of_the_file(self, fleet, entry, settings):
         write(settings, {"starts": 9, **servers(other={"command": "y"}, s={"alwaysLoad": True, **entry})})
         assert health(fleet.watch("read")) == ""
+
+
+def test_opencode_merges_a_projects_entry_into_the_users(scratch_user, project):
+    entry = {"type": "local", "command": ["mail", "--team", "{env:TEAM}"], "environment": {"A": "1"}}
+    write(scratch_user / ".config/opencode/opencode.json", json.dumps({"mcp": {"s": entry}}))
+    write(project / "opencode.jsonc", '// mine\n{"mcp": {"s": {"environment": {"B": "$TEAM"}}}}')
+    found = resolved("opencode:s", project)
+    assert (found.command, found.variables) == (("mail", "--team", "red"), {"A": "1", "B": "$TEAM"})
+
+
+def test_hermes_expands_variables_in_both_of_its_forms(scratch_user, project):
+    entry = {"url": "http://127.0.0.1:1/${TEAM}", "headers": {"Authorization": "Bearer ${env:TOKEN}"}}
+    write(scratch_user / ".hermes/config.yaml", f"mcp_servers:\n  s: {json.dumps(entry)}\n")
+    found = resolved("hermes:s", project)
+    assert (found.url, found.headers) == ("http://127.0.0.1:1/red", {"Authorization": "Bearer t-1"})

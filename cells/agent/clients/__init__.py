@@ -4,7 +4,7 @@ import importlib
 
 from cells.agent.clients.client import Client
 
-CLIENTS = ("claude", "codex", "gemini", "opencode")
+CLIENTS = ("claude", "codex", "gemini", "opencode", "hermes")
 
 
 def client_named(name: str) -> Client:

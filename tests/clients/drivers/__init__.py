@@ -7,6 +7,7 @@ NAMES = [
     "codex",
     "gemini",
     "opencode",
+    "hermes",
 ]
 
 DRIVERS = {name: import_module(f"{__name__}.{name}").DRIVER for name in NAMES}

@@ -1,0 +1,26 @@
+"""Where Hermes keeps its MCP servers, and how it writes them."""
+
+from pathlib import Path
+
+from cells.agent.clients.entries import command_of, table_of, text_of
+from cells.agent.clients.hermes.install import config_path
+from cells.fleet import Definition, Entry, Place, with_references
+
+MEMBERS = ("command", "args", "env", "url", "headers", "transport")
+VARIABLE = r"\$\{(?:env:)?(?P<name>\w+)\}"
+
+
+def places(folders: list[Path]) -> list[Place]:
+    return [Place(str(config_path()), ("mcp_servers",))]
+
+
+def definition(entries: list[Entry]) -> Definition:
+    entry = entries[0]
+    written = Definition(
+        command=command_of(entry),
+        variables=table_of(entry, "env"),
+        url=text_of(entry, "url"),
+        headers=table_of(entry, "headers"),
+        sse=entry.get("transport") == "sse",
+    )
+    return written.rewritten(lambda text: with_references(text, VARIABLE))
