@@ -1,4 +1,4 @@
-"""Hermes Agent. `plugin.py` is what runs inside it, and nothing of ours imports that."""
+"""Hermes Agent. The package `plugin` is what runs inside it, and nothing of ours imports that."""
 
 from cells.agent.clients.client import ANSWERS, COUNTS_PROVIDER_ERRORS, COUNTS_ROUNDS, STOPS, WAKES, Client
 from cells.agent.tool_names import SERVER

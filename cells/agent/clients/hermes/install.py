@@ -35,8 +35,9 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
         servers_member="mcp_servers",
     )
     folder = config.path.parent / "plugins" / SERVER
-    plugin = plugin_text(Path(__file__).with_name("plugin.py"), commands)
-    return [OwnFile(folder / "__init__.py", plugin), OwnFile(folder / "plugin.yaml", MANIFEST), config]
+    sources = sorted(Path(__file__).with_name("plugin").glob("*.py"))
+    plugin = [OwnFile(folder / source.name, plugin_text(source, commands)) for source in sources]
+    return [*plugin, OwnFile(folder / "plugin.yaml", MANIFEST), config]
 
 
 def problems(project: Path) -> Iterator[Problem]:

@@ -79,3 +79,8 @@ def test_decisions_become_its_own_choices(home):
         ("deny", "The user said: Not there"),
         ("Monday", None),
     ]
+
+
+def test_a_form_of_a_newer_hermes_is_left_to_its_terminal(agent, home):
+    agent.send("hermes/dialog.clarify", questions=[{"question": "Which day?"}, {"question": "Which name?"}])
+    assert (only_wait(home).text, only_wait(home).answerable) == ("Which day?", False)

@@ -1,8 +1,9 @@
 """The plugin as `connect` writes it, in a stand-in for Hermes."""
 
+import importlib
 import json
 import queue
-import runpy
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -14,16 +15,19 @@ TURN = {"session_id": "s", "turn_id": "t"}
 
 
 @pytest.fixture
-def module(tmp_path, scratch_user):
+def module(tmp_path, scratch_user, monkeypatch):
     Connection(Home(tmp_path / 'it\'s a "home" \\ 🏠'), "hermes").connect()
-    return runpy.run_path(str(scratch_user / ".hermes/plugins/celldeck/__init__.py"))
+    monkeypatch.syspath_prepend(scratch_user / ".hermes/plugins")
+    yield importlib.import_module("celldeck")
+    for name in ("celldeck", "celldeck.link", "celldeck.terminal"):
+        del sys.modules[name]
 
 
 @pytest.fixture
 def plugin(module):
     """Its `sent` are the events, and its `replies` are celldeck's, by the event's name."""
-    terminal = SimpleNamespace(session_id="other")
-    plugin = module["Plugin"](SimpleNamespace(_manager=SimpleNamespace(_cli_ref=terminal)))
+    terminal = SimpleNamespace(session_id="other", _app=True)
+    plugin = module.Plugin(SimpleNamespace(_manager=SimpleNamespace(_cli_ref=terminal)))
     plugin.sent, plugin.replies = [], {}
 
     def ask(event):
@@ -37,13 +41,13 @@ def plugin(module):
 
 
 def test_an_odd_home_is_written_as_it_is(module, tmp_path):
-    assert module["SETTINGS"]["hook"][-1] == str(tmp_path / 'it\'s a "home" \\ 🏠')
+    assert module.SETTINGS["hook"][-1] == str(tmp_path / 'it\'s a "home" \\ 🏠')
 
 
 def test_it_registers_nothing_once_celldeck_is_gone(module, tmp_path):
     registered = []
-    module["SETTINGS"]["hook"][0] = str(tmp_path / "gone")
-    module["register"](SimpleNamespace(register_hook=lambda *hook: registered.append(hook)))
+    module.SETTINGS["hook"][0] = str(tmp_path / "gone")
+    module.register(SimpleNamespace(register_hook=lambda *hook: registered.append(hook)))
     assert not registered
 
 
@@ -60,10 +64,10 @@ def test_a_call_that_passes_twice_is_reported_once_and_its_result_stays_json(plu
 
 def test_a_decision_never_reaches_a_later_dialog(plugin):
     first, second = ({"command": "rm -rf x", "response_queue": queue.Queue()} for _ in range(2))
-    plugin._terminal._approval_state = first
-    plugin._look_at_dialogs(plugin._conversations["s"])
+    plugin._terminal._program._approval_state = first
+    plugin._terminal.look_at_dialogs(lambda name, **members: plugin.sent.append(members))
     order = {"name": "settle", "session": "s", "dialog": plugin.sent[-1]["dialog"], "choice": "once"}
-    plugin._terminal._approval_state = second
+    plugin._terminal._program._approval_state = second
     assert plugin._carry_out(order) == "Hermes no longer shows that dialog"
     assert first["response_queue"].empty()
     assert second["response_queue"].empty()
