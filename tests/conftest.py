@@ -29,6 +29,8 @@ AMBIENT = (
     "CODEX_",
     "COPILOT_",
     "GEMINI_",
+    "HERMES_",
+    "OPENCODE_",
     "TMUX",
     "XDG_",
     "NO_COLOR",

@@ -35,7 +35,7 @@ def test_the_model_gets_memory_an_answer_and_the_packet(client, home):
     assert [request.count(ANSWERED) for request in requests] == [0, 0, 1, 1, 1, 1]
     assert [request.count(PACKET) for request in requests] == [0, 0, 0, 0, 0, 1]
     assert "Goal: Deploy the shop" in requests[5]
-    assert bool(Governor(home).states()[0].rounds) == ("rounds" in client.can)
+    assert ("rounds" not in Governor(home).states()[0].unfed) == ("rounds" in client.can)
     (session,) = Sessions(home).all().values()
     assert (session.client, session.project, session.state) == (client.name, "shop", "ended")
     assert Questions(home).get(1).session == session.id
@@ -43,6 +43,7 @@ def test_the_model_gets_memory_an_answer_and_the_packet(client, home):
     eventually(lambda: not client.rig.our_processes())
 
 
+@needs("keep going")
 def test_an_answer_keeps_an_ending_turn_going(client, home):
     client.connect()
     requests = client.run("Plan it", ASK, Say(first=lambda: Questions(home).answer(1, "2")))

@@ -36,6 +36,7 @@ ABILITIES = {
     "subagent rows": "its subagents can be told from their parent",
     "background subagent": "it works on while a subagent runs",
     "wake": "it can be woken when it is idle",
+    "keep going": "an answer can keep an ending turn going",
     "stop": "its turn can be stopped from outside",
     "compact": "its compactions can be seen",
     "failure": "a turn that the provider failed can be seen",

@@ -44,7 +44,9 @@ class Terminal:
             return int(self._program.agent.context_compressor.context_length)
         return 0
 
-    def watch(self, is_open: Callable[[], bool], send: Callable[..., object], end: Callable[..., object]) -> None:
+    def watch(
+        self, is_open: Callable[[], bool], send: Callable[..., object], end: Callable[..., object]
+    ) -> None:
         """While a turn `is_open`, `send` word of its dialogs. If it is over and no hook has said so, `end` it."""
         with suppress(AttributeError):
             while is_open():
@@ -64,7 +66,12 @@ class Terminal:
                 if state and not any(state is listed for _, listed in self._dialogs.values()):
                     dialog = uuid.uuid4().hex
                     self._dialogs[dialog] = (kind, state)
-                    send("dialog", dialog=dialog, kind=kind, **{name: state.get(name) for name in DIALOG_MEMBERS})
+                    send(
+                        "dialog",
+                        dialog=dialog,
+                        kind=kind,
+                        **{name: state.get(name) for name in DIALOG_MEMBERS},
+                    )
 
     def settle(self, dialog: str, choice: str, first: Callable[[], object]) -> str:
         """Does what Enter does in that very dialog. `first` runs before the agent goes on."""
