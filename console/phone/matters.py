@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cells.agent import Wait, Waits
 from cells.governor import Governor
-from cells.home import FINISHED, Disabled, Home, Refusal, Sessions, digest
+from cells.home import FINISHED, Disabled, Home, NoticeSettings, Refusal, Sessions, digest, load_settings
 
 STUCK = "stuck"
 
@@ -30,6 +30,7 @@ class Matters:
     """Keep this object: it reads again only what has changed."""
 
     def __init__(self, home: Home):
+        self._home = home
         self.waits = Waits(home)
         self._governor = Governor(home)
         self._sessions = Sessions(home)
@@ -57,12 +58,13 @@ class Matters:
         return survey
 
     def _of_agents(self) -> dict[str, Wait]:
-        """A finished turn is left out: it rings no bell at the desk either, and no button could reply to it."""
+        """A finished turn is sent only if it rings at the desk too."""
+        with_finished = load_settings(self._home, NoticeSettings).announce_finished
         found = {}
         for wait in self.waits.of_agents():
             if wait.request:
                 found[wait.request.fingerprint] = wait
-            elif wait.kind != FINISHED:
+            elif wait.kind != FINISHED or with_finished:
                 found[wait.id] = wait
         return found
 

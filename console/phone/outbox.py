@@ -137,8 +137,11 @@ class Outbox:
             waits.decide(matter.wait, button.decision, SOURCE)
 
     def _notice_of(self, matters: list[Matter]) -> Notice:
-        """A burst's buttons are those of the most urgent matter that has any."""
-        subject = next((matter for matter in matters if self._draft(matter).buttons), matters[0])
+        """A burst leads with the most urgent matter that offers a choice, so that a lone Deny holds up none."""
+        choices = (
+            matter for least in (2, 1) for matter in matters if len(self._draft(matter).buttons) >= least
+        )
+        subject = next(choices, matters[0])
         return Notice(
             sequence=secrets.token_hex(8),
             subject=subject.key,

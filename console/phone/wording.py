@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cells.agent import DEFERRED, Wait
-from cells.home import FAILED, abbreviate, clip, command_excerpt, dump_json, harmless, mask, one_line
+from cells.home import (
+    FAILED,
+    FINISHED,
+    abbreviate,
+    clip,
+    command_excerpt,
+    dump_json,
+    harmless,
+    mask,
+    one_line,
+)
 from cells.requests import (
     ALLOW,
     ANSWER,
@@ -36,6 +46,7 @@ HEADINGS = {
     DEFERRED: "asks",
     PLAN: "has a plan",
     FAILED: "has failed",
+    FINISHED: "has finished",
     STUCK: "is stuck",
 }
 
@@ -57,7 +68,7 @@ def draft_of(wait: Wait, may_allow: bool) -> Draft:
     if wait.item:
         text, buttons = _question(Question(wait.text, wait.options))
     elif request is None:
-        text, buttons = _fitted(wait.message or wait.text, PART_BYTES), {}
+        text, buttons = _fitted(wait.text, PART_BYTES), {}
     elif request.kind != QUESTION:
         text, buttons = _permission(request, may_allow)
     elif len(request.questions) == 1 and request.answerable:

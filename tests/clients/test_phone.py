@@ -1,4 +1,6 @@
-"""A tap on the phone reaches a real client, with an open console doing the sending."""
+"""A tap on the phone reaches a real client, through the real ntfy if CELLDECK_NTFY names its folder."""
+
+import os
 
 import pytest
 
@@ -6,15 +8,15 @@ from tests.clients.marks import needs
 from tests.clients.model import PATIENCE
 from tests.clients.steps import Ours, Say, Shell
 from tests.support import eventually
-from tests.support.ntfy import Phone, StandIn, labels
+from tests.support.ntfy import Phone, RealNtfy, StandIn, labels
 
 pytestmark = pytest.mark.clients
 
 
 @pytest.fixture
-def server():
-    server = StandIn().start()
-    yield server
+def server(tmp_path):
+    server = RealNtfy(tmp_path) if "CELLDECK_NTFY" in os.environ else StandIn()
+    yield server.start()
     server.stop()
 
 

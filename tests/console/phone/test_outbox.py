@@ -162,11 +162,22 @@ def test_a_trip_is_sent_until_it_clears(home, phone):
     assert phone.look() == []
 
 
-def test_a_failed_turn_is_sent_and_a_finished_one_is_not(phone, agent):
+def test_a_failed_turn_is_sent_and_a_finished_one_only_if_asked_for(home, phone, agent):
     agent.send("claude/Stop")
     assert phone.look() == []
+    configure(home, {"celldeck": {"phone_after_seconds": 0, "announce_finished": True}})
+    assert [notice["title"] for notice in phone.look()] == ["shop has finished"]
     agent.send("claude/StopFailure")
-    assert phone.look()[0]["title"].endswith("has failed")
+    assert [notice["title"] for notice in phone.look()] == ["shop has failed"]
+
+
+def test_a_burst_leads_with_what_offers_a_choice(phone, agent, ask):
+    agent.ask()
+    for number in range(3):
+        ask(f"Question {number}?")
+    (notice,) = phone.look()
+    assert labels(notice) == ["Yes", "No"]
+    assert "• shop: Run: touch a.txt" in notice["message"]
 
 
 def test_a_burst_is_one_notice_and_each_answer_brings_the_next(home, phone, ask):
