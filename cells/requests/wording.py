@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any
 
+from cells.home.masking import MASK, mask
 from cells.home.text import one_line
 from cells.requests.request import (
     ALLOW,
@@ -37,7 +38,9 @@ def edit_request(path: str, diff: str, folder: str = "") -> Request:
 
 def tool_request(tool: str, arguments: Any) -> Request:
     body = json.dumps(arguments, indent=2, ensure_ascii=False)
-    values = arguments.values() if isinstance(arguments, dict) else ()
+    named = arguments.items() if isinstance(arguments, dict) else ()
+    # Without its name beside it, masking could not tell that a value is a password.
+    values = (value for name, value in named if MASK not in mask(f'"{name}": "x"'))
     first_words = next((value for value in values if isinstance(value, str)), "")
     return Request(PERMISSION, one_line(f"Use {tool} {first_words}", LINE_CHARS), body)
 

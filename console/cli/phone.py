@@ -1,10 +1,8 @@
 """`celldeck phone`."""
 
 import asyncio
-import signal
 import sys
 import textwrap
-from contextlib import suppress
 
 import click
 
@@ -16,7 +14,7 @@ from console.views.phone_link import Link, PhoneFile
 from console.views.settings.phone import PhoneSettings
 
 MANUAL = """\
-Answer from a phone. What has waited for a minute is sent through an ntfy server, as a notice with buttons.
+What has waited for a minute is sent to your phone through ntfy, as a notice with buttons.
 It is off until you run setup. An open console does the sending; without one, keep `phone run` going."""
 
 phone = Verbs("phone", help=MANUAL, short_help="Answer from a phone, through ntfy.")
@@ -89,12 +87,10 @@ def test(home: Home, seconds: int) -> None:
 @pass_home
 def run(home: Home) -> None:
     """Send notices and take taps without a console, until Ctrl+C."""
-    from console.phone.sender import send
+    from console.phone.sender import send_until_signalled
 
     PhoneFile(home).required_link()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        asyncio.run(send(home, say))
+    asyncio.run(send_until_signalled(home, say))
 
 
 @phone.command()

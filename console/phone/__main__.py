@@ -1,25 +1,23 @@
 """The sender that a console starts, with the home as its argument. It ends when its standard input does."""
 
 import asyncio
+import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from cells.home import Home, explained, log_fault
-from console.phone.sender import send
+from console.phone.sender import send_until_signalled
 
 
 async def send_until_input_ends(home: Home) -> None:
-    sending = asyncio.create_task(send(home, lambda news: None))
     loop = asyncio.get_running_loop()
 
     def end() -> None:
         loop.remove_reader(sys.stdin)
-        sending.cancel()
+        signal.raise_signal(signal.SIGTERM)
 
     loop.add_reader(sys.stdin, end)
-    with suppress(asyncio.CancelledError):
-        await sending
+    await send_until_signalled(home, lambda news: None)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -12,6 +13,7 @@ from cells.home import (
     Home,
     Process,
     ServiceError,
+    StorageError,
     explained,
     locked,
     log_fault,
@@ -28,6 +30,15 @@ LASTING_SECONDS = 60
 LONGEST_RETRY_AFTER = 3600
 
 Tell = Callable[[str], object]
+
+
+async def send_until_signalled(home: Home, tell: Tell) -> None:
+    """Like `send`, as a process's whole job: Ctrl+C and SIGTERM end it in good order."""
+    sending = asyncio.create_task(send(home, tell))
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(ending, sending.cancel)
+    with suppress(asyncio.CancelledError):
+        await sending
 
 
 async def send(home: Home, tell: Tell) -> None:
@@ -75,7 +86,7 @@ class Sender:
                 if asleep - before > SLEPT_SECONDS:  # the stream has died, and nothing will say so
                     listening.cancel()
                     listening = asyncio.create_task(self._listen())
-                await self.step()
+                await self._whole_step()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._tapped.wait(), LOOK_SECONDS)
         finally:
@@ -100,8 +111,16 @@ class Sender:
             self._troubles["looking"] = "; ".join(self._outbox.unread)
         except Exception as error:  # noqa: BLE001
             self._troubles["looking"] = explained(error)
-        with suppress(Busy):
+        with suppress(StorageError):
             await asyncio.to_thread(self._report)
+
+    async def _whole_step(self) -> None:
+        """A step outlasts a cancellation, or the next sender would repeat what this one had half done."""
+        step = asyncio.create_task(self.step())
+        try:
+            await asyncio.shield(step)
+        finally:
+            await asyncio.wait([step])
 
     def _may_send(self) -> bool:
         now, allowance = self._home.clock(), self._outbox.allowance

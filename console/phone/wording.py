@@ -28,6 +28,7 @@ from cells.requests import (
     Decision,
     Question,
     Request,
+    command_request,
 )
 from console.phone.matters import STUCK
 
@@ -164,11 +165,9 @@ def _heading(request: Request) -> str:
         return ""
     if request.form != COMMAND:
         return request.text
-    for length in range(len(request.text)):
-        heading, rest = request.text[:length], request.text[length:]
-        if heading.endswith(" ") and rest == one_line(request.body, len(rest)):
-            return f"{heading.rstrip(': ')}:"
-    return f"{command_excerpt(request.text, 200)}:"
+    command_in_line = command_request(request.body).text.partition(" ")[2]
+    heading = request.text.removesuffix(command_in_line).rstrip(": ")
+    return f"{command_excerpt(heading, 200)}:"
 
 
 def _masked_command(command: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cells.home import (
+    BOM,
     BadInput,
     DamagedFile,
     Home,
@@ -130,7 +131,7 @@ def _checked_server(typed: str) -> str:
 
 
 def _checked_token(typed: str) -> str:
-    token = typed.strip()
+    token = typed.removeprefix(BOM).strip()
     if not re.fullmatch(r"[!-~]{1,500}", token):
         raise BadInput("the token is empty, or is not one word of ASCII: ntfy's tokens start with tk_")
     return token

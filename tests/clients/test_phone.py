@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from tests.clients.marks import needs
+from tests.clients.marks import needs, only
 from tests.clients.model import PATIENCE
-from tests.clients.steps import Ours, Say, Shell
+from tests.clients.steps import Ours, Say, Shell, Subagent
 from tests.support import eventually
 from tests.support.ntfy import Phone, RealNtfy, StandIn, labels
 
@@ -55,3 +55,14 @@ def test_a_tap_on_a_deferred_question_wakes_the_agent(agent, rig, server):
     rig.tmux.open(["sh", "-c", rig.command_line("phone", "run")], rig.user, rig.environment)
     phone.tap(phone.showing("Which day?", PATIENCE), "Monday")
     script.hears("The operator answered: Monday")
+
+
+@only("claude")
+def test_a_tap_still_counts_once_a_hidden_dialog_has_passed_to_the_terminal(agent, rig, server):
+    phone = set_up(rig, server, "--allow")
+    rig.console()
+    agent.prompt("Delegate", Subagent("Make the part", [Shell("touch part", asks=True)]))
+    notice = phone.showing("touch part", PATIENCE)
+    agent.wait_for_dialog()
+    phone.tap(notice, "Allow once")
+    eventually((agent.project / "part").exists, PATIENCE)

@@ -29,7 +29,7 @@ def test_it_is_off_until_it_is_set_up(cli, home):
 
 
 def test_setup_says_what_leaves_and_keeps_its_secrets_private(cli, home):
-    printed = setup(cli, home, "--token", "-", input="tk_example\r\n").stdout
+    printed = setup(cli, home, "--token", "-", input="\ufefftk_example\r\n").stdout
     file = PhoneFile(home)
     assert (file.link().token, file.path.stat().st_mode & 0o777) == ("tk_example", 0o600)
     assert all(words in printed for words in (file.link().url, "What leaves", "Who can read", "█"))

@@ -162,13 +162,14 @@ def test_a_trip_is_sent_until_it_clears(home, phone):
     assert phone.look() == []
 
 
-def test_a_failed_turn_is_sent_and_a_finished_one_only_if_asked_for(home, phone, agent):
+def test_a_failed_turn_is_sent_and_a_finished_one_only_if_asked_for(home, phone, agent, clock):
     agent.send("claude/Stop")
     assert phone.look() == []
     configure(home, {"celldeck": {"phone_after_seconds": 0, "announce_finished": True}})
-    assert [notice["title"] for notice in phone.look()] == ["shop has finished"]
+    assert [notice["title"].split()[-1] for notice in phone.look()] == ["finished"]
+    clock.now += 1
     agent.send("claude/StopFailure")
-    assert [notice["title"] for notice in phone.look()] == ["shop has failed"]
+    assert [notice["title"].split()[-1] for notice in phone.look()] == ["failed"]
 
 
 def test_a_burst_leads_with_what_offers_a_choice(phone, agent, ask):

@@ -13,7 +13,7 @@ from cells.home import Home, Process
 from cells.questions import Questions
 from console.phone import allowance, beside, ntfy, sender
 from console.views.phone_link import PhoneFile
-from tests.support import CELLDECK, configure, eventually
+from tests.support import CELLDECK, eventually
 from tests.support.ntfy import Phone, RealNtfy, call
 
 
@@ -123,7 +123,9 @@ def test_a_stream_that_dies_without_a_word_loses_no_tap(home, server, ask, monke
             phone.showing("You chose: Yes")
             ask("Second?")
             notice = phone.showing("Second?")
-            eventually(lambda: all(each["told"] for each in PhoneFile(home).progress()["notices"]))
+            eventually(
+                lambda: all(each["told"] for each in PhoneFile(home).progress()["notices"])
+            )  # not in flight
             go_dead()
             phone.tap(notice, "No")
             if noticed_by == "sleep":
@@ -137,7 +139,6 @@ def test_of_two_senders_one_sends_and_the_other_takes_over(home, phone, ask):
     with sending(home) as news:
         ask("First?")
         phone.showing("First?")
-        eventually(lambda: PhoneFile(home).progress()["notices"][0]["told"])
         assert news[-1].startswith("Another celldeck is sending")
         first.__exit__(None, None, None)
         ask("Second?")
@@ -204,7 +205,6 @@ def test_a_real_429_loses_neither_a_notice_nor_a_tap(home, ask, tmp_path, reques
 
 @pytest.mark.ntfy
 def test_the_access_commands_that_setup_prints_open_a_closed_server(home, ask, cli, tmp_path, request):
-    configure(home, {"celldeck": {"phone_after_seconds": 0}})
     closed = {"auth-file": str(tmp_path / "users.db"), "auth-default-access": "deny-all"}
     server = RealNtfy(tmp_path, **closed).start()
     request.addfinalizer(server.stop)

@@ -51,8 +51,9 @@ def test_what_the_line_adds_to_the_command_is_shown():
         edit_request("a.py", "+password = 'hunter2'"),
         edit_request("a.py", ""),
         tool_request("mcp__mail__send", {"text": "word " * 200}),
+        tool_request("mcp__db__connect", {"password": "hunter2", "user": "ann"}),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_not_shown_whole_can_only_be_denied(asked):
     text, buttons = drafted(asked)
