@@ -120,7 +120,11 @@ class BoardList(View[Snapshot, Key]):
         return dotted(*words)
 
     def has_content(self) -> bool:
-        return True
+        """While an agent runs, waits come and go, and the pane must not open and close with each."""
+        return bool(self.rows.keys or self.loaded.live_places or self.heading())
+
+    def brief(self) -> str:
+        return "nothing waits"
 
     def tick(self) -> None:
         snapshot = self.loaded

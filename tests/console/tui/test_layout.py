@@ -1,5 +1,7 @@
 from cells.nachos import Memory
 from console.tui.deck import screen
+from console.views.face import Menu
+from console.views.lines import Span
 from tests.support import configure
 from tests.support.pilot import press, running, screen_text, settle, shows, until
 
@@ -12,10 +14,10 @@ async def test_an_empty_pane_is_one_line_until_it_is_chosen(home):
     async with running(home) as pilot:
         assert with_room(pilot) == ["questions"]
         await press(pilot, "f4")
-        assert with_room(pilot) == ["questions", "fleet"]
+        assert with_room(pilot) == ["fleet"]
         await pilot.click("#shelf", offset=(6, 0))
         await settle(pilot)
-        assert with_room(pilot) == ["questions", "memory"]
+        assert with_room(pilot) == ["questions"]
 
 
 async def test_new_data_takes_room_only_once_the_keys_are_still(home, monkeypatch):
@@ -39,3 +41,15 @@ async def test_a_cell_that_is_off_has_no_pane(sample):
         assert "Memory is turned off" in screen_text(pilot)
         await press(pilot, "tab")
         assert pilot.app.deck.active.view.NAME == "governor"
+
+
+async def test_a_dialog_is_as_high_as_what_it_asks_or_describes(home):
+    text = "\n".join(f"line {number}." for number in range(10))
+    async with running(home, size=(80, 24)) as pilot:
+        face = pilot.app.deck.active.face
+        face.confirm(text, "Trust", print)
+        await shows(pilot, "line 9.")
+        await press(pilot, "n")
+        face.choose(Menu("Tools", [text], lambda _: [Span("a tool")], print, describe=str))
+        await shows(pilot, "a tool")
+        assert "line 9." in screen_text(pilot)
