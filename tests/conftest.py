@@ -31,6 +31,7 @@ AMBIENT = (
     "GEMINI_",
     "HERMES_",
     "OPENCODE_",
+    "QWEN_",
     "TMUX",
     "XDG_",
     "NO_COLOR",
@@ -61,6 +62,13 @@ def loopback_only(monkeypatch):
         return lookup(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture
+def quick_keys(monkeypatch):
+    """Typing into an agent does not wait for its screen to change."""
+    monkeypatch.setattr("cells.agent.clients.keyboard.SHOWS_WITHIN", 0)
+    monkeypatch.setattr("cells.agent.clients.keyboard.AFTER_A_PASTE", 0)
 
 
 @pytest.fixture

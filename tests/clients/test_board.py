@@ -93,7 +93,7 @@ def test_an_edit_is_shown_as_a_diff(agent, rig):
 
 @needs("answer", "tool permission")
 def test_a_call_of_an_mcp_tool_is_shown_with_its_arguments(agent, rig):
-    script = agent.prompt("Look for news", Ours("fleet_news", {"watch": "teal"}))
+    script = agent.prompt("Look for news", Ours("fleet_news", {"tool": "teal"}))
     (wait,) = rig.wait_for("permission")
     assert "fleet_news" in detail(rig, wait)
     assert "teal" in detail(rig, wait)

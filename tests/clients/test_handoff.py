@@ -1,5 +1,7 @@
 """A task moves between real agents, and the Delx tools run unasked in local mode."""
 
+import html
+
 import pytest
 
 from cells.agent import Agents

@@ -4,7 +4,7 @@ import importlib
 
 from cells.agent.clients.client import Client
 
-CLIENTS = ("claude", "codex", "gemini", "opencode", "hermes")
+CLIENTS = ("claude", "codex", "gemini", "opencode", "hermes", "qwen")
 
 
 def client_named(name: str) -> Client:

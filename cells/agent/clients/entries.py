@@ -1,7 +1,9 @@
 """Reading the members of an MCP server's entry, which most clients write alike."""
 
-from cells.fleet import Entry
+from cells.fleet import Definition, Entry, with_references
 from cells.home import BadInput
+
+HTTP_URL_MEMBERS = ("type", "command", "args", "env", "cwd", "url", "httpUrl", "headers")
 
 
 def text_of(entry: Entry, member: str) -> str:
@@ -28,6 +30,20 @@ def command_of(entry: Entry) -> tuple[str, ...]:
     if not program:
         return ()
     return (program, *words_of(entry, "args"))
+
+
+def definition_with_http_url(entries: list[Entry]) -> Definition:
+    """For the form that Gemini CLI and Qwen Code share."""
+    entry = entries[0]
+    written = Definition(
+        command=command_of(entry),
+        variables=table_of(entry, "env"),
+        folder=text_of(entry, "cwd"),
+        url=text_of(entry, "httpUrl") or text_of(entry, "url"),
+        headers=table_of(entry, "headers"),
+        sse=entry.get("type") == "sse" and "httpUrl" not in entry,
+    )
+    return written.rewritten(with_references)
 
 
 def _text(value: object, member: str) -> str:

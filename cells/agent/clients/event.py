@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 # The only prompt that we ever give a client. What the operator wrote follows as that prompt's context.
 WAKE_PHRASE = "celldeck: a message from the operator follows."
 
+# The reply that ends a turn.
+STOPPED = {"continue": False, "stopReason": "Stopped by the operator, in celldeck"}
+
 # Where our waiting hides the client's own dialog, it lasts no longer than this.
 HIDDEN_DIALOG_SECONDS = 10.0
 

@@ -77,3 +77,11 @@ def parsed(text: Any) -> Any:
     with suppress(ValueError, TypeError, RecursionError):
         return json.loads(text)
     return text
+
+
+def todos_in(listed: Any, words_member: str) -> dict[str, tuple[str, str]]:
+    """A whole to-do list, as `Activity.set_todos` takes it."""
+    return {
+        str(number): (str(todo.get("status")), str(todo.get(words_member)))
+        for number, todo in enumerate(objects_in(listed))
+    }

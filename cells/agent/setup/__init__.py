@@ -8,7 +8,12 @@ Nothing here writes to the disk; `cells.agent.connect` does.
 from cells.agent.setup.commands import Commands
 from cells.agent.setup.hooks import hook_group
 from cells.agent.setup.own_file import MARK, OwnFile
-from cells.agent.setup.problems import Problem, deciding_setting
+from cells.agent.setup.problems import (
+    Problem,
+    deciding_setting,
+    disabled_hooks_problems,
+    server_list_problems,
+)
 from cells.agent.setup.settings_file import SettingsFile
 
 ClientFile = SettingsFile | OwnFile
@@ -21,5 +26,7 @@ __all__ = [
     "Problem",
     "SettingsFile",
     "deciding_setting",
+    "disabled_hooks_problems",
     "hook_group",
+    "server_list_problems",
 ]

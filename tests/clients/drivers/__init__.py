@@ -8,6 +8,7 @@ NAMES = [
     "gemini",
     "opencode",
     "hermes",
+    "qwen",
 ]
 
 DRIVERS = {name: import_module(f"{__name__}.{name}").DRIVER for name in NAMES}

@@ -5,6 +5,7 @@ from typing import Any
 
 from cells.agent.clients.claude.status import StatusFile
 from cells.agent.clients.claude.transcript import CallWatch
+from cells.agent.clients.described import question_from, replacing_request, writing_request
 from cells.agent.clients.event import Event
 from cells.agent.clients.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
@@ -16,11 +17,8 @@ from cells.requests import (
     PLAN,
     QUESTION,
     Decision,
-    Question,
     Request,
     command_request,
-    diff_of,
-    edit_request,
     plan_request,
     question_request,
     tool_request,
@@ -31,7 +29,6 @@ REFUSED = "The user doesn't want to proceed with this tool use."
 SHELLS = ("Bash", "PowerShell")
 KEEPS_SUBAGENTS_IN_FRONT = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
 ONLY_IN_TMUX = "a subagent's dialog now shows in its own terminal, which we can reach only in tmux"
-COMPARED_BYTES = 1 << 20
 
 
 def hold_dialog(event: Event, session: Session) -> None:
@@ -84,56 +81,21 @@ def request_of(event: Event) -> Request:
 
 def _described(tool: str, arguments: Row, folder: str) -> Request:
     path = str(arguments.get("file_path") or "")
-    questions = [_question(asked) for asked in objects_in(arguments.get("questions"))]
+    questions = [question_from(asked) for asked in objects_in(arguments.get("questions"))]
     if tool in SHELLS and isinstance(arguments.get("command"), str):
         request = command_request(arguments["command"])
         if arguments.get("dangerouslyDisableSandbox"):
             request = request._replace(text=request.text.replace("Run", "Run outside the sandbox:", 1))
         return request
     if tool == "Edit" and path:
-        return edit_request(path, _edit_diff(path, arguments), folder)
+        return replacing_request(path, arguments, folder)
     if tool == "Write" and path:
-        return edit_request(path, diff_of(path, _present_text(path), str(arguments.get("content"))), folder)
+        return writing_request(path, str(arguments.get("content")), folder)
     if tool == "AskUserQuestion" and questions:
         return question_request(questions)
     if tool == "ExitPlanMode":
         return plan_request(str(arguments.get("plan") or "It gave no text for its plan."))
     return tool_request(tool, arguments)
-
-
-def _edit_diff(path: str, arguments: Row) -> str:
-    """Against the file where that can be done, so that the operator sees the lines around the change."""
-    old, new = str(arguments.get("old_string")), str(arguments.get("new_string"))
-    present = _present_text(path)
-    if old and old in present:
-        return diff_of(path, present, present.replace(old, new, -1 if arguments.get("replace_all") else 1))
-    diff = diff_of(path, old, new)
-    if arguments.get("replace_all"):
-        diff += "\n(everywhere that it occurs in the file)"
-    return diff
-
-
-def _present_text(path: str) -> str:
-    from pathlib import Path
-
-    from cells.home import Refusal
-    from cells.home.disk import read_bytes
-
-    try:
-        return (read_bytes(Path(path), COMPARED_BYTES) or b"").decode(errors="replace")
-    except (Refusal, ValueError):
-        return "(what the file holds now, which is too large to show or cannot be read)"
-
-
-def _question(asked: Row) -> Question:
-    options = objects_in(asked.get("options"))
-    return Question(
-        str(asked.get("question")),
-        tuple(str(option.get("label")) for option in options),
-        tuple(str(option.get("description") or "") for option in options),
-        header=str(asked.get("header") or ""),
-        several=bool(asked.get("multiSelect")),
-    )
 
 
 def _rule_updates(event: Event) -> list[Row]:

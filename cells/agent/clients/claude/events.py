@@ -6,15 +6,14 @@ from typing import Any
 
 from cells.agent.clients.claude import CLIENT, DENIAL, PREFIX, host
 from cells.agent.clients.claude.results import results_of
-from cells.agent.clients.event import Event, handle_common
-from cells.agent.clients.transcripts import as_object, objects_in, text_of
+from cells.agent.clients.event import STOPPED, Event, handle_common
+from cells.agent.clients.transcripts import as_object, objects_in, text_of, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home
 
 # Claude Code submits these as prompts, though no person typed them.
 UNTYPED = ("<task-notification>", "<system-reminder>", "<teammate-message", "<channel ", "<local-command-")
-STOPPED = {"continue": False, "stopReason": "Stopped by the operator, in celldeck"}
 
 
 def handle(home: Home, members: dict[str, Any], context: Context) -> None:
@@ -78,8 +77,7 @@ def _end_round(event: Event, session: Session) -> None:
 def _follow_todos(session: Session, call: dict[str, Any]) -> None:
     tool, arguments = call.get("tool_name"), as_object(call.get("tool_input"))
     if tool == "TodoWrite":
-        listed = enumerate(objects_in(arguments.get("todos")))
-        todos = {str(number): (str(todo.get("status")), str(todo.get("content"))) for number, todo in listed}
+        todos = todos_in(arguments.get("todos"), "content")
     elif tool in ("TaskCreate", "TaskUpdate"):
         todos = {name: (status, words) for name, (status, words) in session.activity.current().todos.items()}
         created = re.match(r"Task #(\w+) created", text_of(call.get("tool_response")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cells.agent.clients.claude import PREFIX
-from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, deciding_setting, hook_group
+from cells.agent.setup import ClientFile, Commands, Problem, SettingsFile, disabled_hooks_problems, hook_group
 from cells.agent.tool_names import SERVER
 
 EVENTS = (
@@ -51,12 +51,7 @@ def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
 
 def problems(project: Path) -> Iterator[Problem]:
     paths = [project / ".claude/settings.local.json", project / ".claude/settings.json", _users_settings()]
-    disabled = deciding_setting(paths, "disableAllHooks")
-    if disabled.value is True:
-        yield Problem(
-            f"disableAllHooks is on in {disabled.file}, so our hooks do not run",
-            "Remove that setting, and restart Claude Code.",
-        )
+    yield from disabled_hooks_problems(paths, "Claude Code")
 
 
 def _users_settings() -> Path:

@@ -9,6 +9,7 @@ import re
 import time
 from typing import NamedTuple
 
+from cells.agent.clients.screens import squeezed
 from cells.agent.terminals import Terminal
 from cells.home import Conflict
 from cells.requests import ALLOW, ALWAYS, COMMAND, DIFF, Decision, Request
@@ -55,11 +56,11 @@ def _shows(dialog: Dialog, request: Request) -> bool:
     if "Yes" not in dialog.options or is_a_subagents != bool(request.agent):
         return False
     if request.form == COMMAND:
-        return _squeezed(dialog.subject) == _squeezed(request.body)
+        return squeezed(dialog.subject) == squeezed(request.body)
     if request.form == DIFF:
         return os.path.basename(request.text.removeprefix("Edit ")) in dialog.heading
     tool = request.tool.rpartition("__")[2].replace("_", "")
-    return tool.casefold() in _squeezed(dialog.heading).replace("_", "").casefold()
+    return tool.casefold() in squeezed(dialog.heading).replace("_", "").casefold()
 
 
 def _key_for(dialog: Dialog, request: Request, decision: Decision) -> str:
@@ -72,8 +73,3 @@ def _key_for(dialog: Dialog, request: Request, decision: Decision) -> str:
     if wanted not in dialog.options:
         raise Conflict(f'its dialog has no option "{wanted}": choose another, or answer it in its terminal')
     return dialog.options[wanted]
-
-
-def _squeezed(text: str) -> str:
-    """Without what wrapping adds and takes away."""
-    return re.sub(r"[\s│]+", "", text)

@@ -18,6 +18,8 @@ class TranscriptReader:
     def recognises(self, row: Row) -> bool:
         if row.get("type") in ("summary", "file-history-snapshot"):
             return True
+        if "provenance" in row or "parts" in as_object(row.get("message")):
+            return False  # Qwen Code's rows are much like these
         return "type" in row and ("sessionId" in row or isinstance(row.get("message"), dict))
 
     def events(self, first: Row, rest: Iterable[Row]) -> Iterator[tuple[str, Event]]:

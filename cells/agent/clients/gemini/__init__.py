@@ -5,11 +5,6 @@ from cells.agent.tool_names import SERVER
 
 PREFIX = f"mcp_{SERVER}_"
 
-# Facts in an agent's record: the calls that have begun, and a denial's words that the model has yet to read.
-CALLS, DENIAL = "calls", "denial"
-# In a request's route: its dialog has been seen on the screen.
-SHOWN = "shown"
-
 CLIENT = Client(
     name="gemini",
     title="Gemini CLI",

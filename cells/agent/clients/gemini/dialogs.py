@@ -4,18 +4,18 @@ Its Notification names the dialog, but has no arguments for a question, a plan o
 from the BeforeTool event before it, and wait in the agent's private record.
 """
 
-import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from cells.agent.activity import Activity
+from cells.agent.clients.begun_calls import take_call
+from cells.agent.clients.described import question_from
 from cells.agent.clients.event import Event
-from cells.agent.clients.gemini import CALLS
-from cells.agent.clients.transcripts import Row, as_object, objects_in, parsed
+from cells.agent.clients.gemini import CLIENT
+from cells.agent.clients.keyed_reach import only_in_tmux
+from cells.agent.clients.transcripts import Row, as_object, objects_in
 from cells.home import Refusal
 from cells.home.disk import read_bytes
-from cells.home.documents import Members
 from cells.requests import (
     PLAN,
     QUESTION,
@@ -28,23 +28,12 @@ from cells.requests import (
     tool_request,
 )
 
-CALLS_KEPT = 16
-ONLY_IN_TMUX = "Gemini CLI takes only keys, which we can send only when it runs in tmux"
 UNSEEN = "we were not told what this call holds: run celldeck connect gemini again"
-
-
-def call_begins(event: Event, activity: Activity) -> None:
-    def add(calls: list[Any]) -> None:
-        calls.append([event.tool, event.arguments])
-        del calls[:-CALLS_KEPT]
-
-    _edit_calls(activity, add)
 
 
 def call_ends(event: Event, activity: Activity) -> None:
     """Close the requests of this call alone: others of its round may still wait."""
-    if CALLS in activity.current().facts:
-        _take_call(activity, event.tool)
+    take_call(activity, event.tool)
     if not event.home.private("requests").is_dir():
         return
     arguments = as_object(event.arguments)
@@ -65,7 +54,7 @@ def list_dialog(event: Event, activity: Activity) -> None:
         return
     request = _request_of(event, activity)._replace(folder=event.text("cwd"))
     if request.answerable and not Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane):
-        request = request._replace(why_not=ONLY_IN_TMUX)
+        request = request._replace(why_not=only_in_tmux(CLIENT))
     activity.list_request(request)
 
 
@@ -84,7 +73,7 @@ def _request_of(event: Event, activity: Activity) -> Request:
         case "mcp":
             return _mcp_request(details, activity)
         case "ask_user":
-            asked = objects_in(as_object(_take_call(activity, "ask_user")).get("questions"))
+            asked = objects_in(as_object(take_call(activity, "ask_user")).get("questions"))
             if not asked:
                 return Request(QUESTION, "A question", why_not=UNSEEN, route={"subject": "ask_user"})
             return question_request([_question(each) for each in asked])._replace(
@@ -103,7 +92,7 @@ def _request_of(event: Event, activity: Activity) -> Request:
 def _mcp_request(details: Row, activity: Activity) -> Request:
     server, name = details.get("serverName"), details.get("toolName")
     tool = f"mcp_{server}_{name}"
-    arguments = _take_call(activity, tool)
+    arguments = take_call(activity, tool)
     route = {
         "subject": tool,
         "always": "Allow tool for this session",
@@ -115,7 +104,7 @@ def _mcp_request(details: Row, activity: Activity) -> Request:
 
 
 def _plan_request(event: Event, activity: Activity) -> Request:
-    name = as_object(_take_call(activity, "exit_plan_mode")).get("plan_filename")
+    name = as_object(take_call(activity, "exit_plan_mode")).get("plan_filename")
     # A transcript is at PROJECT/chats/NAME, and the plans are in PROJECT/SESSION/plans.
     plans = Path(event.text("transcript_path")).parent.parent / activity.id / "plans"
     with suppress(Refusal, ValueError):
@@ -126,43 +115,12 @@ def _plan_request(event: Event, activity: Activity) -> Request:
 
 
 def _question(asked: Row) -> Question:
-    options = objects_in(asked.get("options"))
     if asked.get("type") == "yesno":
-        options = [{"label": "Yes"}, {"label": "No"}]
+        asked = asked | {"options": [{"label": "Yes"}, {"label": "No"}], "multiSelect": False}
     elif asked.get("type") == "text":
-        options = []
-    return Question(
-        str(asked.get("question")),
-        tuple(str(option.get("label")) for option in options),
-        tuple(str(option.get("description") or "") for option in options),
-        header=str(asked.get("header") or ""),
-        several=bool(asked.get("multiSelect")) and asked.get("type") not in ("yesno", "text"),
-    )
+        asked = asked | {"options": [], "multiSelect": False}
+    return question_from(asked)
 
 
 def _file_name(arguments: Row) -> str:
     return Path(str(arguments.get("file_path") or "\0")).name
-
-
-def _take_call(activity: Activity, tool: str) -> Any:
-    """The arguments of the earliest call of the tool that has begun, or None."""
-
-    def take(calls: list[Any]) -> Any:
-        for position, (name, _) in enumerate(calls):
-            if name == tool:
-                return calls.pop(position)[1]
-        return None
-
-    return _edit_calls(activity, take)
-
-
-def _edit_calls(activity: Activity, change: Any) -> Any:
-    def apply(members: Members) -> Any:
-        facts = members.setdefault("facts", {})
-        calls = parsed(facts.pop(CALLS, "[]"))
-        result = change(calls)
-        if calls:
-            facts[CALLS] = json.dumps(calls)
-        return result
-
-    return activity.records.edit(activity.id, apply)

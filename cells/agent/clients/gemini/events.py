@@ -3,17 +3,18 @@
 import functools
 from typing import Any
 
-from cells.agent.clients.event import Event
-from cells.agent.clients.gemini import CALLS, CLIENT, DENIAL, PREFIX
+from cells.agent.clients.begun_calls import forget_calls, keep_call
+from cells.agent.clients.denials import telling_denial
+from cells.agent.clients.event import STOPPED, Event
+from cells.agent.clients.gemini import CLIENT, PREFIX
 from cells.agent.clients.gemini.results import error_of, results_of
-from cells.agent.clients.transcripts import as_object, objects_in
+from cells.agent.clients.transcripts import as_object, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.agent.tool_names import SERVER
 from cells.home import Home
 
 HEADLESS_FLAGS = {"-p", "--prompt", "--acp", "--experimental-acp"}
-STOPPED = {"continue": False, "stopReason": "Stopped by the operator, in celldeck"}
 NO_TEXT = "[no response text]"
 
 
@@ -42,32 +43,20 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
 
 
 def _begin_turn(event: Event) -> None:
-    """One reply carries all that the model is told, so the words of a denial are joined to the rest."""
-    told: list[str] = []
-
-    def say(text: str) -> None:
-        denial = session.activity.current().facts.get(DENIAL, "")
-        event.add_context(f"{text}\n\n{denial}".strip())
-        told.append(text)
-
-    session = event.session(say, functools.partial(_whereabouts, event))
-    event.prompted(session, event.text("prompt").rpartition("</hook_context>")[2].strip())
-    if not told and DENIAL in session.activity.current().facts:
-        say("")
-    session.activity.note_facts(**{DENIAL: "", CALLS: ""})
+    with telling_denial(event, functools.partial(_whereabouts, event)) as session:
+        event.prompted(session, event.text("prompt").rpartition("</hook_context>")[2].strip())
+    forget_calls(session.activity)
     session.activity.note(transcript=event.text("transcript_path"))
 
 
 def _begin_call(event: Event, session: Session) -> None:
-    from cells.agent.clients.gemini.dialogs import call_begins
-
     arguments = event.bound_arguments(PREFIX)
     # A tool's name alone cannot tell: another server's name may start with ours.
     server = as_object(event.members.get("mcp_context")).get("server_name", SERVER)
     if arguments and server == SERVER:
         event.reply(tool_input=arguments)
     session.seen()
-    call_begins(event, session.activity)
+    keep_call(session.activity, event.tool, event.arguments)
 
 
 def _end_call(event: Event, session: Session) -> None:
@@ -80,11 +69,7 @@ def _end_call(event: Event, session: Session) -> None:
         session.activity.interrupted("the turn was stopped")  # no AfterAgent follows
     call_ends(event, session.activity)
     if event.tool == "write_todos":
-        listed = enumerate(objects_in(as_object(event.arguments).get("todos")))
-        todos = {
-            str(number): (str(todo.get("status")), str(todo.get("description"))) for number, todo in listed
-        }
-        session.activity.set_todos(todos)
+        session.activity.set_todos(todos_in(as_object(event.arguments).get("todos"), "description"))
 
 
 def _end_turn(event: Event, session: Session) -> None:

@@ -14,6 +14,7 @@ from cells.agent.setup import (
     SettingsFile,
     deciding_setting,
     hook_group,
+    server_list_problems,
 )
 from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 from cells.home.text import digest
@@ -65,18 +66,7 @@ def problems(project: Path) -> Iterator[Problem]:
             f"hooksConfig.enabled is off in {hooks.file}, so our hooks do not run",
             "Remove that setting, and restart Gemini CLI.",
         )
-    allowed = deciding_setting(paths, "mcp", "allowed")
-    if isinstance(allowed.value, list) and allowed.value and SERVER not in allowed.value:
-        yield Problem(
-            f"mcp.allowed in {allowed.file} leaves our server out, so our tools are missing",
-            f"Add {SERVER} to that list, and restart Gemini CLI.",
-        )
-    excluded = deciding_setting(paths, "mcp", "excluded")
-    if isinstance(excluded.value, list) and SERVER in excluded.value:
-        yield Problem(
-            f"mcp.excluded in {excluded.file} names our server, so our tools are missing",
-            f"Remove {SERVER} from that list, and restart Gemini CLI.",
-        )
+    yield from server_list_problems(paths, "Gemini CLI")
 
 
 def _policy(commands: Commands, project: Path | None) -> OwnFile:

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from cells.agent.clients.screens import has_question, key_of, squeezed
 from cells.requests import COMMAND, DIFF, PLAN, QUESTION, Question, Request
 
 ALLOW_ONCE = "Allow once"
 APPROVE_PLAN = "Yes, manually accept edits"
 EMPTY_PROMPT = "Type your message"
 REVIEW = "Review your answers"
-QUESTION_CHARS = 60
 
 
 class Dialog(NamedTuple):
@@ -17,35 +17,29 @@ class Dialog(NamedTuple):
     inner: str = ""  # the box within it, which holds the command or the change
     options: dict[str, str] = {}  # each one's key, by its words
 
-    def key_of(self, opening: str) -> str:
-        """The key of the option that begins with these words, or ""."""
-        return next((key for words, key in self.options.items() if words.startswith(opening)), "")
-
     def asks(self, question: Question) -> bool:
-        """Gemini draws a question as Markdown and cuts a long one, so only its first letters are compared."""
-        is_review = REVIEW in self.text
-        return not is_review and _letters(question.text)[:QUESTION_CHARS] in _letters(self.text)
+        return REVIEW not in self.text and has_question(self.text, question.text)
 
     def is_for(self, request: Request) -> bool:
         if request.kind == PLAN:
-            return bool(self.key_of(APPROVE_PLAN))
+            return bool(key_of(self.options, APPROVE_PLAN))
         if request.kind == QUESTION:
-            is_a_question = "Answer Questions" in self.text and not self.key_of(ALLOW_ONCE)
+            is_a_question = "Answer Questions" in self.text and not key_of(self.options, ALLOW_ONCE)
             return is_a_question and (REVIEW in self.text or any(map(self.asks, request.questions)))
-        if not self.key_of(ALLOW_ONCE):
+        if not key_of(self.options, ALLOW_ONCE):
             return False
         if request.form == COMMAND:
             return self._shows_command(request.body)
         if request.form == DIFF and "Apply this change?" not in self.text:
             return False
-        return all(_squeezed(clue) in _squeezed(self.text) for clue in request.route.get("clues", ["\0"]))
+        return all(squeezed(clue) in squeezed(self.text) for clue in request.route.get("clues", ["\0"]))
 
     def _shows_command(self, command: str) -> bool:
         """Of a long command it shows only the last lines."""
         _, hidden, shown = self.inner.rpartition("to show) ...")
         if hidden:
-            return bool(_squeezed(shown)) and _squeezed(command).endswith(_squeezed(shown))
-        return _squeezed(shown) == _squeezed(command)
+            return bool(squeezed(shown)) and squeezed(command).endswith(squeezed(shown))
+        return squeezed(shown) == squeezed(command)
 
 
 def read_dialog(screen: str) -> Dialog:
@@ -74,12 +68,3 @@ def read_prompt(screen: str) -> str | None:
             # The placeholder stands after the cursor's cell, so it is two spaces further in than typed text.
             return "" if typed.startswith(f"  {EMPTY_PROMPT}") else typed or " "
     return None
-
-
-def _squeezed(text: str) -> str:
-    """Without what wrapping adds and takes away."""
-    return re.sub(r"[\s│]+", "", text)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)

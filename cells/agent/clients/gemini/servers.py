@@ -3,10 +3,11 @@
 import os
 from pathlib import Path
 
-from cells.agent.clients.entries import command_of, table_of, text_of
-from cells.fleet import Definition, Entry, Place, with_references
+from cells.agent.clients.entries import HTTP_URL_MEMBERS, definition_with_http_url
+from cells.fleet import Place
 
-MEMBERS = ("type", "command", "args", "env", "cwd", "url", "httpUrl", "headers")
+MEMBERS = HTTP_URL_MEMBERS
+definition = definition_with_http_url
 SETTINGS = ".gemini/settings.json"
 
 
@@ -14,16 +15,3 @@ def places(folders: list[Path]) -> list[Place]:
     user = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
     project = [Place(str(folder / SETTINGS), ("mcpServers",), str(folder)) for folder in folders]
     return [*project, Place(str(user / SETTINGS), ("mcpServers",))]
-
-
-def definition(entries: list[Entry]) -> Definition:
-    entry = entries[0]
-    written = Definition(
-        command=command_of(entry),
-        variables=table_of(entry, "env"),
-        folder=text_of(entry, "cwd"),
-        url=text_of(entry, "httpUrl") or text_of(entry, "url"),
-        headers=table_of(entry, "headers"),
-        sse=entry.get("type") == "sse" and "httpUrl" not in entry,
-    )
-    return written.rewritten(with_references)

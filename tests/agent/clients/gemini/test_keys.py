@@ -1,9 +1,11 @@
 import pytest
 
-from cells.agent.clients.gemini import keys
-from cells.agent.clients.gemini.keys import Keyboard
+from cells.agent.clients.gemini.keys import ClientKeyboard as Keyboard
 from cells.home import Conflict
 from cells.requests import ALLOW, ALWAYS, DENY, Decision, command_request
+from tests.support.panes import Pane
+
+pytestmark = pytest.mark.usefixtures("quick_keys")
 
 TOUCH = command_request("touch a.txt")._replace(id="r1", route={"always": "Allow for this session"})
 EMPTY_PROMPT = " >   Type your message or @path/to/file"
@@ -13,29 +15,6 @@ def dialog(*command_lines):
     inner = [f"│ │ {line:40} │ │" for line in command_lines]
     options = ["│ ● 1. Allow once │", "│   2. Allow for this session │", "│   3. No, suggest changes (esc) │"]
     return "\n".join(["╭───╮", "│ ╭───╮ │", *inner, "│ ╰───╯ │", *options, "╰───╯"])
-
-
-class Pane:
-    """Shows one screen, and another after a paste."""
-
-    def __init__(self, screen, after_paste=None):
-        self.shown, self.after_paste, self.sent = screen, after_paste, []
-
-    def screen(self):
-        return self.shown
-
-    def press(self, key):
-        self.sent.append(key)
-
-    def paste(self, text):
-        self.sent.append(text)
-        self.shown = self.after_paste or f" > {text}"
-
-
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr(keys, "SHOWS_WITHIN", 0)
-    monkeypatch.setattr(keys, "AFTER_A_PASTE", 0)
 
 
 @pytest.mark.parametrize(("verb", "key"), [(ALLOW, "1"), (ALWAYS, "2"), (DENY, "3")])
@@ -69,7 +48,7 @@ def test_no_key_is_sent_unless_the_dialog_is_that_requests(screen, others):
 
 
 def test_a_phrase_is_submitted_at_an_empty_prompt():
-    pane = Pane(EMPTY_PROMPT)
+    pane = Pane(EMPTY_PROMPT, " > Wake up.")
     Keyboard(pane).submit("Wake up.")
     assert pane.sent == ["Wake up.", "Enter"]
 
@@ -83,7 +62,7 @@ def test_nothing_is_typed_unless_the_prompt_is_empty(screen):
 
 
 def test_enter_is_not_sent_when_a_dialog_comes_up_after_the_paste():
-    pane = Pane(EMPTY_PROMPT, after_paste=dialog("rm -rf build"))
+    pane = Pane(EMPTY_PROMPT, dialog("rm -rf build"))
     with pytest.raises(Conflict):
         Keyboard(pane).submit("Wake up.")
     assert "Enter" not in pane.sent

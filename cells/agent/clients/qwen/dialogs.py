@@ -1,0 +1,127 @@
+"""Qwen Code's permission prompts, questions and plans, as requests.
+
+Its PermissionRequest hook can decide a call, but hides the dialog while it waits. So in tmux we let the
+dialog show, list it at the Notification that follows, and answer it with keys. The hook waits only where
+keys cannot serve: outside tmux, and for a subagent, which in the background is refused and never asks.
+"""
+
+import os
+import time
+from typing import Any
+
+from cells.agent.activity import Activity
+from cells.agent.clients.begun_calls import keep_call, take_call
+from cells.agent.clients.described import question_from, replacing_request, writing_request
+from cells.agent.clients.event import Event
+from cells.agent.clients.keyed_reach import only_in_tmux
+from cells.agent.clients.qwen import CLIENT, SHELL
+from cells.agent.clients.qwen.results import REFUSED
+from cells.agent.clients.qwen.screen import read_dialog
+from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.session import Session
+from cells.agent.terminals import Terminal
+from cells.requests import (
+    ALLOW,
+    PERMISSION,
+    Decision,
+    Request,
+    command_request,
+    plan_request,
+    question_request,
+    tool_request,
+)
+
+SHOWS_WITHIN = 1.0
+LOOK_EVERY = 0.03
+
+
+def before_dialog(event: Event, session: Session) -> None:
+    agent = session.activity.current()
+    if agent.headless:
+        return
+    terminal = Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane)
+    if terminal and not session.agent:
+        keep_call(session.activity, event.tool, event.arguments)
+        return
+    event.require_own_process()
+
+    def afterwards(request: Request) -> Request:
+        if terminal:
+            return request
+        return request._replace(why_not=only_in_tmux(CLIENT))
+
+    def reply_to(decision: Decision) -> dict[str, Any]:
+        return event.specific(decision=_verdict(decision))
+
+    request = request_of(event.tool, as_object(event.arguments), event.text("cwd"))
+    if request.kind == PERMISSION:
+        event.hold(session, request, reply_to, hides_dialog=True, afterwards=afterwards)
+    else:  # a hook can neither answer a question nor approve a plan
+        session.seen()
+        session.activity.list_request(afterwards(request))
+
+
+def list_dialog(event: Event, activity: Activity) -> None:
+    """The Notification names only the tool. A call that another hook has allowed is kept too, but is earlier."""
+    tool = event.text("message").rpartition(" ")[2]
+    arguments = take_call(activity, tool, latest=True)
+    if arguments is None:
+        return
+    request = request_of(tool, as_object(arguments), event.text("cwd"))
+    agent = activity.current()
+    if not activity.requests.of(agent.id):  # or its dialog is behind another, and its rule is read later
+        request = _with_rule(request, Terminal(agent.tmux_socket, agent.pane))
+    activity.list_request(request)
+
+
+def request_of(tool: str, arguments: Row, folder: str) -> Request:
+    reason = arguments.get("description") if tool == SHELL else ""
+    request = _described(tool, arguments, folder)
+    return request._replace(
+        tool=tool, folder=str(arguments.get("directory") or folder), reason=str(reason or "")
+    )
+
+
+def _described(tool: str, arguments: Row, folder: str) -> Request:
+    path = os.path.join(folder, str(arguments.get("file_path") or ""))
+    questions = [question_from(asked) for asked in objects_in(arguments.get("questions"))]
+    if tool == SHELL and isinstance(arguments.get("command"), str):
+        return command_request(arguments["command"])
+    if tool == "edit":
+        return replacing_request(path, arguments, folder)._replace(route={"clues": [os.path.basename(path)]})
+    if tool == "write_file":
+        request = writing_request(path, str(arguments.get("content")), folder)
+        return request._replace(route={"clues": [os.path.basename(path)]})
+    if tool == "ask_user_question" and questions:
+        return question_request(questions)
+    if tool == "exit_plan_mode":
+        return plan_request(str(arguments.get("plan") or "It gave no text for its plan."))
+    return tool_request(tool, arguments)._replace(route={"clues": _clues(tool, arguments)})
+
+
+def _clues(tool: str, arguments: Row) -> list[str]:
+    """Words that the call's dialog has."""
+    if tool.startswith("mcp__"):
+        server, _, name = tool.removeprefix("mcp__").partition("__")
+        return [server, name]
+    subjects = [arguments.get("url"), arguments.get("command"), arguments.get("file_path")]
+    return [tool, *(os.path.basename(str(subject).rstrip("/")) for subject in subjects if subject)]
+
+
+def _with_rule(request: Request, terminal: Terminal) -> Request:
+    """Only the dialog tells what "always" would allow."""
+    deadline = time.monotonic() + SHOWS_WITHIN
+    while request.kind == PERMISSION and time.monotonic() < deadline:
+        dialog = read_dialog(terminal.screen())
+        if dialog.is_for(request):
+            return request._replace(rule=dialog.rule)
+        time.sleep(LOOK_EVERY)
+    return request
+
+
+def _verdict(decision: Decision) -> dict[str, str]:
+    if decision.verb == ALLOW:
+        return {"behavior": "allow"}
+    if decision.message:
+        return {"behavior": "deny", "message": f"{REFUSED} They said: {decision.message}"}
+    return {"behavior": "deny", "message": f"{REFUSED} Do not try it another way."}
