@@ -1,5 +1,6 @@
 """Everything that waits for the operator, and the verbs that settle it."""
 
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -240,12 +241,16 @@ def _waits_of(seen: Seen) -> list[Wait]:
 
 
 def _gist(record: AgentRecord) -> str:
-    """An agent's question to the operator is at the end of its message, and an error's cause at the start."""
+    """An agent's question to the operator is at the end of its message, and a provider's error is in its JSON."""
     lines = record.message.strip().splitlines()
     if not lines:
         return f"The turn {record.outcome}"
-    is_asking = record.outcome == FINISHED and lines[-1].rstrip("*_ ").endswith(("?", "？"))
-    return one_line(lines[-1] if is_asking else record.message, LINE_CHARS)
+    if record.outcome == FINISHED and lines[-1].rstrip("*_ ").endswith(("?", "？")):
+        return one_line(lines[-1], LINE_CHARS)
+    cause = re.search(r'"message": ?"([^"\\{]+)"', record.message)
+    if record.outcome == FAILED and cause:
+        return one_line(cause[1], LINE_CHARS)
+    return one_line(record.message, LINE_CHARS)
 
 
 def _turn_id(record: AgentRecord) -> str:

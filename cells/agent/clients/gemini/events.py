@@ -73,7 +73,14 @@ def _end_call(event: Event, session: Session) -> None:
 
 
 def _end_turn(event: Event, session: Session) -> None:
-    session.stop(event.text("prompt_response").removeprefix(NO_TEXT))
+    """A turn that the provider failed ends with this event too. Only the transcript has the error."""
+    from cells.agent.clients.gemini.transcript import latest_notice
+
+    kind, words = latest_notice(event.text("transcript_path"), session.activity.current().since)
+    if kind == "error":
+        session.provider_error(words, gave_up=True)
+    else:
+        session.stop(event.text("prompt_response").removeprefix(NO_TEXT))
 
 
 def _say(event: Event, text: str) -> None:

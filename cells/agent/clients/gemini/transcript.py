@@ -31,12 +31,17 @@ def read_progress(path: str) -> Progress:
 
 
 def latest_notice(path: str, after: float) -> tuple[str, str]:
-    """If the transcript ends in one of Gemini's own notices from after that time: its type and its words."""
+    """If the transcript ends in Gemini's own notices from after that time: the type and words of one.
+
+    That is the error among them, which a line of advice follows, or else the last.
+    """
+    notices = []
     for row in _rows(path):
-        if row.get("type") in ("info", "error") and time_of(row) > after:
-            return row["type"], text_of(row.get("content"))
-        break
-    return "", ""
+        if row.get("type") not in ("info", "error") or time_of(row) <= after:
+            break
+        notices.append((row["type"], text_of(row.get("content"))))
+    errors = [notice for notice in notices if notice[0] == "error"]
+    return next(iter(errors + notices), ("", ""))
 
 
 def _rows(path: str) -> Iterator[Row]:
