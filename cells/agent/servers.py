@@ -10,7 +10,6 @@ A client's `servers` module says where they are and how they are written:
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,13 +27,20 @@ class ClientServer(NamedTuple):
     pin: Pin
 
 
-def client_servers(folder: Path) -> list[str]:
-    """Every server that a client would have in the folder, as CLIENT:SERVER. Ours is left out."""
-    sources = []
+def client_servers(folder: Path) -> tuple[list[str], list[Refusal]]:
+    """The clients' servers in the folder, as CLIENT:SERVER, and why any client's settings could not be read.
+
+    Ours is left out.
+    """
+    sources, unreadable = [], []
     for client in _clients_with_servers():
-        with suppress(Refusal):  # naming one of its servers says what is wrong with the file
-            sources += [f"{client}:{name}" for name in _names(_places(client, folder)) if name != SERVER]
-    return sources
+        try:
+            names = _names(_places(client, folder))
+        except Refusal as refusal:
+            unreadable.append(refusal)
+        else:
+            sources += [f"{client}:{name}" for name in names if name != SERVER]
+    return sources, unreadable
 
 
 def client_server(source: str, folder: Path) -> ClientServer:

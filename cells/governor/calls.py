@@ -35,7 +35,7 @@ _STARTS_OR_STOPS = r"""(?x)
     | \bkill\ (?!-0) | \bcompose\ (?:up|down)\b
 """
 _ASKS_AFTER_A_PROCESS = _STARTS + r"(?:ps|pgrep|pidof|jobs|kill -0)\b"
-_READS_A_JOBS_LOG = r"\btail\b[^|;&]*\.(?:log|out|output)\b|/tasks/\w+\.output\b"
+_READS_A_JOBS_LOG = r"\btail\b[^|;&]*\.(?:log|out|output)\b|/[\w-]+\.output\b"
 _ASKS_FOR_A_STATUS = r"\b(?:(?<!git )status|checks|run (?:view|list)|kubectl get|docker ps|squeue|curl)\b"
 _SAYS_ALIVE = r"(?i)(?<!not )\b(?:running|pending|queued|in[ _-]progress|ContainerCreating)\b"
 

@@ -1,6 +1,5 @@
 """What a stuck agent is told. No I/O."""
 
-from cells.governor.attempts import FAILED
 from cells.governor.state import State
 
 # Statements, because a model may take an order in a tool result for an injection.
@@ -37,12 +36,7 @@ def packet(state: State, most_attempts: int, cap: int = PACKET_BYTES) -> str:
 
 def ruled_out(state: State) -> list[str]:
     """The session's dead ends, oldest first: calls whose latest try failed, and edits that fixed nothing."""
-    dead_ends = state.dead_ends
-    if not dead_ends:
-        # A state stored by 0.1.0 has only its attempts.
-        latest = {attempt.hint: attempt for attempt in state.attempts}
-        dead_ends = tuple(attempt for attempt in latest.values() if attempt.outcome == FAILED)
-    return list(dict.fromkeys(dead_end.line() for dead_end in dead_ends))
+    return list(dict.fromkeys(dead_end.line() for dead_end in state.dead_ends))
 
 
 def _way_out(state: State) -> str:

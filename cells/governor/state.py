@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cells.governor.attempts import Attempt
+from cells.governor.attempts import FAILED, Attempt
 from cells.governor.loops import strongest_cycle, turns, vain_retries
 from cells.governor.recurrence import Failure
 from cells.home.documents import revive
@@ -90,9 +90,17 @@ def read_state(members: Mapping[str, Any], name: object) -> State:
         failures = tuple(_failure(row) for row in members.get("failures") or ())
     except TypeError:
         raise DamagedFile(f"{name}: a list has the wrong shape: mend the file or remove it") from None
+    if "dead_ends" not in members:
+        dead_ends = _still_failing(attempts)
     return revive(
         State, {**members, "attempts": attempts, "dead_ends": dead_ends, "failures": failures}, name
     )
+
+
+def _still_failing(attempts: tuple[Attempt, ...]) -> tuple[Attempt, ...]:
+    """The dead ends of a state that was stored without any: the calls whose latest try failed."""
+    latest = {attempt.hint: attempt for attempt in attempts}
+    return tuple(attempt for attempt in latest.values() if attempt.outcome == FAILED)
 
 
 def _failure(row: Any) -> Failure:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 
 MASK = "***"
 
@@ -54,6 +55,8 @@ def is_plain(word: str) -> bool:
     """Whether it is made of short pieces that read as words or numbers, with few digits in all."""
     if re.fullmatch(r"(?:\d{1,3}\.){3}\d{1,3}(?::\d{1,5})?|\d{1,5},\d{1,5}p|[\W_]{0,4}", word):
         return True
+    if not word.isascii():
+        word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))  # accents are no sign
     word = re.sub(r"\b20\d\d-\d\d-\d\d\b", "", word)  # a date's digits are no secret
     if sum(map(str.isdigit, word)) > MOST_DIGITS or re.search(r"(?i)[b-df-hj-np-tv-xz]{7}", word):
         return False

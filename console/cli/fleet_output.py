@@ -43,7 +43,9 @@ def say_offer(offer: Offer) -> None:
 def say_servers(as_json: bool) -> None:
     from cells.agent import client_servers
 
-    sources = client_servers(Path.cwd())
+    sources, unreadable = client_servers(Path.cwd())
+    for refusal in unreadable:
+        warn(f"warning: {refusal}")
     if as_json:
         say_json([{"from": source} for source in sources])
     elif sources:

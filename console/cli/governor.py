@@ -197,6 +197,7 @@ def _governed(home: Home) -> list[Governed]:
 
 
 def _resolve(home: Home, prefix: str) -> Governed:
+    Governor(home).state(prefix)  # a state that cannot be read is refused with its cause, and not as unknown
     rows = {row.session.id: row for row in _governed(home) if not row.agent}
     session = Sessions(home).resolve(prefix, rows)
     return rows.get(session) or Governed(Sessions(home).get(session))

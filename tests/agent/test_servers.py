@@ -81,7 +81,7 @@ def test_codex_names_its_variables_and_merges_a_projects_entry(scratch_user, pro
 def test_the_list_leaves_out_our_own_server_and_a_client_whose_file_is_damaged(scratch_user, project):
     write(scratch_user / ".claude.json", servers(git={"command": "x"}, celldeck={"command": "celldeck"}))
     write(scratch_user / ".codex/config.toml", "[broken")
-    assert client_servers(project) == ["claude:git"]
+    assert client_servers(project)[0] == ["claude:git"]
 
 
 def test_a_cut_emoji_elsewhere_in_the_file_does_no_harm(scratch_user, project):

@@ -138,6 +138,7 @@ def test_a_command_loses_a_variables_value_and_an_addresss_query():
         "go test ./... -run TestShadowBranch_PartialDismiss",
         "npm run test:e2e -- --workers=4",
         "git commit -m 'Fix the login page'",
+        "git commit -m 'Añadir la página'",
         "curl -s http://127.0.0.1:8000/api/health",
         "sed -n '1047,1105p' ~/code/worktree1/plans/2027-01-02-refunds.md",
         "go test -run TestGetOrCreateSessionID",

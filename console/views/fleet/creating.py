@@ -60,7 +60,9 @@ class Creation:
         if url:
             about = "The server of fleet-policy.server_url."
             choices.append(Choice(host_of(url), "configured", about, partial(self._list_tools, Watch(""))))
-        choices += [self._client_server(source) for source in client_servers(Path.cwd())]
+        sources, unreadable = client_servers(Path.cwd())
+        choices += [self._client_server(source) for source in sources]
+        choices += [self._unusable("A client's settings", refusal) for refusal in unreadable]
         return [
             *choices,
             Choice("A command line…", "", "A program that speaks MCP over stdio.", self._ask_command_line),
@@ -71,11 +73,14 @@ class Creation:
         try:
             draft = self._fleet.draft_server(**client_server(source, Path.cwd())._asdict())
         except Refusal as refusal:
-            return Choice(source, "unusable", str(refusal), partial(self._face.complain, refusal))
+            return self._unusable(source, refusal)
         about = "\n".join(what_it_does(self._fleet, draft))
         question = f"Use this server?\n\n{about}"
         ask = partial(self._face.confirm, question, "Server", partial(self._list_tools, draft))
         return Choice(source, "", about, ask)
+
+    def _unusable(self, label: str, refusal: Refusal) -> Choice:
+        return Choice(label, "unusable", str(refusal), partial(self._face.complain, refusal))
 
     def _ask_command_line(self) -> None:
         field = Field("line", placeholder="uvx mcp-server-git")

@@ -58,3 +58,8 @@ def test_a_changed_server_of_a_client_is_named_by_doctor_and_shown_by_confirm(
 def test_a_server_that_cannot_be_started_is_added_with_a_warning(cli, home):
     added = cli(home, "fleet", "add", "w", "read", "--stdio", "no-such-server")
     assert (added.exit_code, "warning: its tool could not be checked" in added.stderr) == (0, True)
+
+
+def test_listing_servers_names_a_clients_settings_that_cannot_be_read(cli, home, scratch_user):
+    (scratch_user / ".claude.json").write_text('{"mcpServers": ')
+    assert ".claude.json" in cli(home, "fleet", "tools").stderr
