@@ -6,7 +6,7 @@ from cells.agent.told import Told
 from cells.home import Home
 from cells.home.sessions import SessionRecord, Sessions
 from cells.home.text import cache_key
-from cells.nachos import Entry, Memory
+from cells.nachos import Entry, Memory, Shelf
 
 # Gives a piece of text of at most so many bytes.
 Part = Callable[[int], str]
@@ -24,29 +24,34 @@ class Briefing:
 
     def at_prompt(self, text: str) -> list[Part]:
         """The relevant entries that the model does not have yet, then the manifest."""
+        memory = self._memory
+        shelf = memory.shelf()
         inlined: list[Entry] = []
 
         def prefetch(room: int) -> str:
-            found = self._memory.prefetch(text, self.record.id, room, self._told.fingerprints())
+            found = memory.prefetch(text, self.record.id, room, self._told.fingerprints(), shelf)
             self._entries_told = found.fingerprints
             inlined.extend(found.inlined)
             return found.text
 
-        return [prefetch, lambda room: self.manifest(room, inlined)]
+        return [prefetch, lambda room: self._manifest(memory, shelf, room, inlined)]
 
-    def manifest(self, room: int, marked: Sequence[Entry] = ()) -> str:
+    def manifest(self, room: int) -> str:
         """The manifest, unless the session has this one already."""
+        memory = self._memory
+        return self._manifest(memory, memory.shelf(), room, ())
+
+    def _manifest(self, memory: Memory, shelf: Shelf, room: int, marked: Sequence[Entry]) -> str:
         if self._agent:
             return ""
-        memory = self._memory
-        whole = memory.manifest().encode()
+        whole = memory.manifest(shelf=shelf).encode()
         key = cache_key(whole)
         if key == self.record.manifest:
             return ""
         # If answers left no room for the manifest, send it with the next prompt.
         if room > self._cap // 2 or len(whole) + 2 * len(marked) <= room:
             self._manifest_told = key
-        return memory.manifest(marked, room)
+        return memory.manifest(marked, room, shelf)
 
     def delivered(self) -> None:
         """The text has reached the client."""

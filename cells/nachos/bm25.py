@@ -7,7 +7,7 @@ for a word that half of the entries hold, which in a small store is every word.
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
 from cells.nachos.entries import Entry
 from cells.nachos.index import Index
@@ -22,12 +22,11 @@ CANDIDATES = 100
 SMALLEST_STORE = 20
 
 
-def rank_bm25(index: Index, entries: Sequence[Entry], terms: list[Term], count: int) -> list[Match]:
-    """The best entries. Scores mean the same in any store and for any length of prompt.
+def rank_bm25(index: Index, visible: Mapping[int, Entry], terms: list[Term], count: int) -> list[Match]:
+    """The best of `visible`, which is by `content_id`. Scores mean the same in any store and for any length of prompt.
 
     An entry scores about 1 if it is the only one to hold the only word of the prompt.
     """
-    visible = {entry.content_id: entry for entry in entries}
     found = filter(visible.__contains__, index.candidates(terms))
     candidates = list(itertools.islice(found, min(max(CANDIDATES, count), len(visible))))
     tally = _Tally(index, candidates)

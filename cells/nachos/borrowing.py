@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,14 +18,18 @@ if TYPE_CHECKING:
 class Borrowed:
     """A fixed set of files. Most readers have none, and then nothing more is imported."""
 
-    def __init__(self, home: Home, paths: tuple[Path, ...] = ()):
+    def __init__(self, home: Home, paths: tuple[str, ...] = ()):
         self._home = home
         self.paths = paths
         # Both are common to all the sets that were made from one another.
         self._sets = {paths: self}
-        self._files: dict[Path, NotesFile] = {}
+        self._files: dict[str, NotesFile] = {}
 
-    def of(self, paths: Collection[Path]) -> "Borrowed":
+    @cached_property
+    def folders(self) -> list[str]:
+        return sorted({path.rpartition("/")[0] for path in self.paths})
+
+    def of(self, paths: Collection[str]) -> "Borrowed":
         """The set of those files, which is the same object each time."""
         key = tuple(paths)
         if key not in self._sets:
@@ -62,9 +67,11 @@ class Borrowed:
         entries: list[Entry] = []
         for path in self.paths:
             if path not in self._files:
-                self._files[path] = NotesFile(self._home, path)
-            with suppress(Refusal):
+                self._files[path] = NotesFile(self._home, Path(path))
+            try:
                 entries += self._files[path].peek().entries
+            except Refusal:
+                continue
         return [entry for entry in entries if isinstance(entry, Section) and not entry.only_points_elsewhere]
 
     @staticmethod

@@ -52,7 +52,7 @@ def in_main_checkout(path: Path, repository: Repository) -> Path:
     return path
 
 
-def markdown_files(folder: Path) -> list[str]:
+def markdown_files(folder: str) -> list[str]:
     """The `.md` files in a folder and below it, by name. A link counts as the file that it leads to."""
     found: list[str] = []
     with suppress(OSError), os.scandir(folder) as children:
@@ -60,7 +60,7 @@ def markdown_files(folder: Path) -> list[str]:
             if child.name.startswith("."):
                 continue
             if child.is_dir(follow_symlinks=False):
-                found += markdown_files(Path(child.path))
+                found += markdown_files(child.path)
             elif child.is_symlink():
                 real = Path(os.path.realpath(child.path))
                 if is_markdown_file(real):

@@ -42,10 +42,8 @@ class Index:
         self._database = database
         self.size = len(shelf.document.entries) + len(shelf.borrowed)
         database.executescript(SCHEMA)
-        checksum = cache_key(shelf.document.data) + cache_key(b"".join(entry.raw for entry in shelf.borrowed))
-        checksum += cache_key(repr([entry.category for entry in shelf.borrowed]).encode())
-        if database.execute("SELECT checksum FROM source").fetchone() != (checksum,):
-            self._catch_up([*shelf.document.entries, *shelf.borrowed], checksum)
+        if database.execute("SELECT checksum FROM source").fetchone() != (shelf.checksum,):
+            self._catch_up([*shelf.document.entries, *shelf.borrowed], shelf.checksum)
         self.average_length: float = database.execute("SELECT average FROM source").fetchone()[0] or 1
 
     def stems(self, terms: Sequence[Term]) -> dict[str, Term]:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from cells.home import BadInput, Home
-from cells.home.disk import Stamp, stamp
 from cells.home.locks import PRIVATE
 from cells.nachos.document import Markdown
 from cells.nachos.entries import Note, tidied_note
@@ -28,7 +27,6 @@ class _NotesStore(Store):
 class NotesFile(Notebook):
     def __init__(self, home: Home, path: Path):
         self._own_store = _NotesStore(home, Place(path, is_in_home=False))
-        self._peeked: tuple[Stamp, Markdown] | None = None
 
     @property
     def path(self) -> Path:
@@ -38,11 +36,8 @@ class NotesFile(Notebook):
         return Shelf(self._store.read(), None)
 
     def peek(self) -> Markdown:
-        """The file as it is now, at the cost of one `stat` if it has not changed. Its history is not kept up."""
-        now = stamp(self.path)
-        if self._peeked is None or self._peeked[0] != now:
-            self._peeked = now, self._store.peek()
-        return self._peeked[1]
+        """The file as it is now. Its history is not kept up."""
+        return self._own_store.peek()
 
     @property
     def _store(self) -> Store:

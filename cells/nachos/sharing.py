@@ -24,12 +24,11 @@ class Share:
         """An agent may since have put a link there, to a file that the operator never chose."""
         return os.path.realpath(self.path) == self.path and os.path.exists(self.path)
 
-    def files(self) -> list[Path]:
-        path = Path(self.path)
-        if not path.is_dir():
-            return [path]
+    def files(self) -> list[str]:
+        if not os.path.isdir(self.path):
+            return [self.path]
         # A link in the folder that leads out of it was not part of the choice.
-        return [Path(file) for file in markdown_files(path) if file.startswith(f"{path}/")]
+        return [file for file in markdown_files(self.path) if file.startswith(f"{self.path}/")]
 
 
 class Shares:
@@ -57,7 +56,7 @@ class Shares:
         self.file.edit(change)
 
 
-def files_for(agent: AgentRecord, shares: list[Share]) -> list[Path]:
+def files_for(agent: AgentRecord, shares: list[Share]) -> list[str]:
     """The shared files of the agent's project, and of any that holds it, less those its client loads itself."""
     if not agent.folder:
         return []
@@ -69,16 +68,17 @@ def files_for(agent: AgentRecord, shares: list[Share]) -> list[Path]:
         return []
     outermost = repositories[-1]
     own = {
-        in_main_checkout(loaded.path, outermost)
+        str(in_main_checkout(loaded.path, outermost))
         for step in folders_of(folder, outermost)
         for loaded in loaded_files(step, agent.notes, outermost.checkout)
     }
     of_others = [share for share in offered if share.client != agent.client or not os.path.isdir(share.path)]
     files = [path for share in of_others for path in share.files()]
-    return [path for path in dict.fromkeys(files) if path not in own and path.name not in agent.notes]
+    own_names = tuple(f"/{name}" for name in agent.notes)
+    return [path for path in dict.fromkeys(files) if path not in own and not path.endswith(own_names)]
 
 
-def files_of_project(home: Home, project: str | None) -> list[Path]:
+def files_of_project(home: Home, project: str | None) -> list[str]:
     """The shared files of the project with that name, and of any that holds it. With None, of all."""
     shares = [share for share in Shares(home).all() if share.is_intact()]
     if project is not None:

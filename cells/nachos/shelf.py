@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from cells.home.errors import BadInput, NotFound
-from cells.home.text import one_line
+from cells.home.text import cache_key, one_line
 from cells.nachos.document import Markdown
 from cells.nachos.entries import Entry, Note, project_of
 from cells.nachos.keys import fold, slug
@@ -49,6 +49,16 @@ class Shelf:
         if not self.borrowed:
             return self.own_entries
         return [*self.own_entries, *self.borrowed]
+
+    @cached_property
+    def by_content(self) -> dict[int, Entry]:
+        return {entry.content_id: entry for entry in self.entries}
+
+    @cached_property
+    def checksum(self) -> str:
+        """Changes with any entry, also one that this reader may not see."""
+        borrowed = repr([entry.content_id for entry in self.borrowed])
+        return cache_key(self.document.data) + cache_key(borrowed.encode())
 
     def key(self, entry: Entry) -> str:
         """Of entries with one title the last has the plain key, as in Nodecode; the others end in ~1, ~2."""

@@ -143,7 +143,7 @@ class Sources:
     def _files_in(self, folder: str) -> tuple[NotesFile, ...]:
         """A file that has gone since we saw it stays, as an empty one, so that its note can be restored."""
         seen = self._seen_in.setdefault(folder, set())
-        present = markdown_files(Path(folder))
+        present = markdown_files(folder)
         gone = [path for path in seen.difference(present) if not os.path.lexists(path)]
         seen.update(present)
         return tuple(map(self._file, [*present, *sorted(gone)]))

@@ -1,5 +1,6 @@
 """A file of entries on disk, with its history kept at every read and write."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -7,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cells.home import Home, Refusal
+from cells.home.disk import Stamp, stamp
 from cells.home.files import StoredFile
 from cells.home.locks import locked
 from cells.nachos.document import Markdown
@@ -15,6 +17,9 @@ from cells.nachos.keys import slug
 from cells.nachos.places import Place
 from cells.nachos.splice import Splice, spliced
 from cells.nachos.versions import US, versions_of
+
+# A file's times are coarse, so a second write soon after the first may leave its stamp as it was.
+SETTLED_AFTER_NS = 2 * 10**9
 
 
 class Store:
@@ -26,6 +31,7 @@ class Store:
         self._file = StoredFile(home, place.path, self.LOCK, shared=True, hand_edited=True)
         self._document = self._empty()
         self._noticed: Markdown | None = None
+        self._settled: tuple[Stamp, Markdown] = None, self._document
 
     @cached_property
     def history(self) -> History:
@@ -41,8 +47,16 @@ class Store:
         return document
 
     def peek(self) -> Markdown:
-        """The file as it is now, without a look at its history."""
-        return self._parse(self._file.read())
+        """The file as it is now, without a look at its history. An unchanged one costs a `stat`."""
+        now = stamp(self.place.path)
+        known, document = self._settled
+        if now and now == known:
+            return document
+        is_settled = now and time.time_ns() - now[-1] > SETTLED_AFTER_NS
+        document = self._parse(self._file.read())
+        if is_settled:
+            self._settled = now, document
+        return document
 
     def change(self, decide: Callable[[Markdown], Splice]) -> Splice:
         """Apply what `decide` makes of a fresh read. What it replaces is in the history before it goes."""

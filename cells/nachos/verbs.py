@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -79,8 +78,11 @@ class Memory(Notebook):
             self._shelf = Shelf(document, self.project, parents, borrowed)
         return self._shelf
 
-    def manifest(self, marked: Collection[Entry] = (), cap: int | None = None) -> str:
-        shelf = self.shelf()
+    def manifest(
+        self, marked: Collection[Entry] = (), cap: int | None = None, shelf: Shelf | None = None
+    ) -> str:
+        """Give a `shelf` that was just read, to save another look at the files."""
+        shelf = shelf or self.shelf()
         text = _kept_manifest(shelf, self.settings.manifest_chars, tuple(marked), cap)
         longer = f"{text}\n{self._borrowed.mention(shelf.borrowed)}".strip()
         if fits(longer, cap):
@@ -109,11 +111,17 @@ class Memory(Notebook):
         ]
 
     def rank(
-        self, prompt: str, ranker: Ranker | None = None, *, cap: int | None = None, told: Collection[str] = ()
+        self,
+        prompt: str,
+        ranker: Ranker | None = None,
+        *,
+        cap: int | None = None,
+        told: Collection[str] = (),
+        shelf: Shelf | None = None,
     ) -> Prefetch:
         """What the prompt would get inlined. `cap` is in bytes. `told` are earlier results' fingerprints."""
         settings = self.settings
-        shelf = self.shelf()
+        shelf = shelf or self.shelf()
         ranker = ranker or load_settings(self.home, RankerSettings).ranker
         if ranker == "tfidf":
             from cells.nachos.tfidf import rank_tfidf
@@ -124,10 +132,15 @@ class Memory(Notebook):
         return inline_relevant(matches, settings.prefetch_chars, cap, told)
 
     def prefetch(
-        self, prompt: str, session: str, cap: int | None = None, told: Collection[str] = ()
+        self,
+        prompt: str,
+        session: str,
+        cap: int | None = None,
+        told: Collection[str] = (),
+        shelf: Shelf | None = None,
     ) -> Prefetch:
         """`rank`, for a session that is about to get the result; noted for the pane and `nachos status`."""
-        result = self.rank(prompt, cap=cap, told=told)
+        result = self.rank(prompt, cap=cap, told=told, shelf=shelf)
         last = LastPrefetch(session, int(self.home.clock()), tuple(map(prefetch_key, result.inlined)))
         if self._shelf.entries:
             with suppress(Refusal):  # the agent needs the entries more than the operator needs the note
@@ -221,13 +234,13 @@ class Memory(Notebook):
         from cells.nachos.index import with_index
 
         # One index for each set of folders, so that a new note in one of them does not start another.
-        folders = sorted({os.path.dirname(path) for path in self._borrowed.paths})
+        folders = self._borrowed.folders
         name = cache_key(ascii([str(self.path), *folders]).encode())
         kept_in = self.home.cache
         if folders or not self._store.place.is_in_home:
             kept_in = self.home.private("indexes")  # an index holds a copy of the text
         return with_index(
-            self.home, kept_in / name, shelf, lambda index: rank_bm25(index, shelf.entries, terms, count)
+            self.home, kept_in / name, shelf, lambda index: rank_bm25(index, shelf.by_content, terms, count)
         )
 
     def _view(self, project: str | None, borrowed: Borrowed) -> "Memory":
