@@ -1,7 +1,5 @@
 """A task moves between real agents, and the Delx tools run unasked in local mode."""
 
-import html
-
 import pytest
 
 from cells.agent import Agents
