@@ -220,10 +220,13 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
     )
     def seal(self) -> None:
         from cells.agent import capsule_from, origin_of
-        from console.views.delx.seal import open_seal_form
+        from console.views.delx.seal import open_seal_form, seal_for_session
 
         row = self.governed
-        open_seal_form(self, origin_of(row.session), capsule_from(row.goal, row.state))
+        if row.session.client and not (row.agent or row.is_nodecodes):
+            seal_for_session(self, row.session.id)
+        else:  # only the governor knows what it did
+            open_seal_form(self, origin_of(row.session), capsule_from(row.goal, row.state))
 
     @action(
         "governor.visit",

@@ -80,8 +80,10 @@ async def test_acting_on_a_stuck_session(sample, stuck):
         await burst(pilot, "n", *"Try cmake", "enter")
         await burst(pilot, "o", *" today", "enter")
         await press(pilot, "s")
-        await burst(pilot, *"D", "tab", *"N", "ctrl+s")
-        await press(pilot, "r")
+        await shows(pilot, "Its last prompt: Fix the build")
+        await press(pilot, "ctrl+s")
+        await shows(pilot, "Hand “")
+        await press(pilot, "escape", "r")
         assert "STUCK" not in screen_text(pilot)
     assert "Try cmake" in stuck.answers()
     capsule = Delx(sample).shelf.last("shop").capsule
