@@ -2,6 +2,7 @@
 
 import pytest
 
+from cells.agent.clients.codex.trust import UNTRUSTED
 from cells.home.faults import recent_faults
 from tests.clients.marks import only
 from tests.clients.model import PATIENCE
@@ -50,6 +51,63 @@ def test_the_words_of_a_denial_reach_a_subagent(agent, rig):
     agent.prompt("Delegate", Subagent("Make the part", [TOUCH]))
     rig.celldeck("board", "deny", rig.wait_for("permission")[0]["id"], "--message", "Not in there")
     rig.model.subagents["Make the part"].hears("Not in there")
+
+
+def test_a_subagents_dialog_goes_once_the_board_has_answered_it(agent, rig):
+    with rig.held(Shell("touch second", asks=True)) as step:
+        agent.prompt("Delegate", Subagent("Make the part", [TOUCH, step]))
+        agent.wait_for_dialog()
+        rig.celldeck("board", "allow", rig.wait_for("permission")[0]["id"])
+        eventually(lambda: not agent.has_dialog())
+    agent.allow()
+    eventually((agent.project / "second").exists, PATIENCE)
+    assert (agent.project / "made").exists()
+
+
+def test_clear_leaves_one_row(agent, rig):
+    agent.prompt("Fix it")
+    (wait,) = rig.wait_for("finished")
+    agent.submit("/clear")
+    rig.until(lambda: rig.json("sessions"), lambda rows: len(rows) == 1 and rows[0]["id"] != wait["session"])
+    assert not rig.board()
+    agent.submit(f"/resume {wait['session']}")
+    agent.shows("› Fix it")
+    agent.prompt("Make a file", TOUCH)
+    (again,) = rig.wait_for("permission")
+    assert (again["session"], again["answerable"]) == (wait["session"], True)
+    assert rig.json("sessions")[0]["pane"] == agent.terminal.pane
+
+
+def test_a_project_that_is_not_connected_is_left_alone(client, rig):
+    other = rig.agent("codex", "api")
+    client.connect("--project")
+    client.start()
+    other.start().prompt("Make a file", TOUCH)
+    other.wait_for_dialog()
+    client.prompt("Make another", TOUCH)
+    assert rig.wait_for("permission")[0]["project"] == "shop"
+    assert [row["project"] for row in rig.json("sessions", "--all")] == ["shop"]
+
+
+def test_with_untrusted_hooks_dialogs_are_answered_and_doctor_names_the_cause(client, rig):
+    client.connect()
+    client.trusts_hooks = False
+    with rig.held(TOUCH) as step:
+        client.start().prompt("Make a file", step)
+        rig.wait_for_state("working")
+    rig.celldeck("board", "allow", rig.wait_for("permission")[0]["id"])
+    rig.wait_for_state("idle")
+    assert (client.project / "made").exists()
+    assert UNTRUSTED in rig.run(["sh", "-c", rig.command_line("doctor")]).stdout
+
+
+def test_a_terminal_that_is_killed_in_a_turn_is_not_kept_loaded(agent, rig):
+    with rig.held(Say()) as step:
+        agent.prompt("Fix it", step)
+        rig.wait_for_state("working")
+        agent.kill()
+    eventually(lambda: not rig.our_processes(), 20 + agent.lingers)
+    assert not rig.json("sessions")
 
 
 def test_a_reply_leaves_a_half_typed_prompt_alone(agent, rig):

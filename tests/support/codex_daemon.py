@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import unix_serve
 
+from cells.agent.setup import Commands
 from tests.support import FIXTURES, eventually
 
 
@@ -20,7 +21,7 @@ def recorded(name):
 class StandInDaemon:
     """Like the real one, it tells everyone of a change of status, and only subscribers of anything else."""
 
-    def __init__(self, path, folder):
+    def __init__(self, path, folder, home):
         self.socket = path
         self.terminal = subprocess.Popen(["sleep", "600"])
         self.thread = {
@@ -31,6 +32,12 @@ class StandInDaemon:
             "status": {"type": "idle"},
         }
         self.turn = {"id": "turn-1", "status": "completed"}
+        self.hook = {
+            "eventName": "userPromptSubmit",
+            "command": Commands.of(home, "codex").hook,
+            "enabled": True,
+            "trustStatus": "trusted",
+        }
         self.heard = []  # every call and every answer, in order
         self.refused = set()  # methods
         self.connections = []
@@ -41,6 +48,10 @@ class StandInDaemon:
         self.thread["status"] = {"type": kind}
         change = {"method": "thread/status/changed", "params": {"threadId": "s", "status": {"type": kind}}}
         self._send(self.connections, change)
+
+    def start_session(self, name):
+        """Another one, which stays idle."""
+        self._send(self.connections, {"method": "thread/started", "params": {"thread": {"id": name}}})
 
     def start_turn(self):
         self.turn["status"] = "inProgress"
@@ -83,18 +94,22 @@ class StandInDaemon:
         elif method in self.refused:
             self._send([connection], {"id": message["id"], "error": {"message": "not now"}})
         elif "id" in message:
-            self._send([connection], {"id": message["id"], "result": self._results().get(method, {})})
+            self._send(
+                [connection],
+                {"id": message["id"], "result": self._results(message["params"]).get(method, {})},
+            )
         if method == "thread/resume":
             self._send([connection], *self._pending.values())
             self.subscribers.add(connection)
         elif method == "thread/unsubscribe":
             self.subscribers.discard(connection)
 
-    def _results(self):
+    def _results(self, parameters):
         return {
             "thread/loaded/list": {"data": ["s"]},
-            "thread/read": {"thread": self.thread},
+            "thread/read": {"thread": self.thread | {"id": parameters.get("threadId")}},
             "thread/turns/list": {"data": [self.turn]},
+            "hooks/list": {"data": [{"hooks": [self.hook]}]},
             "config/read": {"config": {"model_reasoning_effort": "high"}},
             "mcpServerStatus/list": {"data": [{"name": "codex_tui", "httpUrl": "http://127.0.0.1:1/mcp"}]},
         }
@@ -107,9 +122,9 @@ class StandInDaemon:
 
 
 @contextmanager
-def stand_in_daemon(folder):
+def stand_in_daemon(folder, home):
     with tempfile.TemporaryDirectory() as short:  # a socket's path must be short
-        daemon = StandInDaemon(os.path.join(short, "daemon"), folder)
+        daemon = StandInDaemon(os.path.join(short, "daemon"), folder, home)
         with unix_serve(daemon.serve, daemon.socket) as server:
             serving = threading.Thread(target=server.serve_forever, daemon=True)
             serving.start()

@@ -38,6 +38,7 @@ class Codex(Driver):
     dialog_text = "Would you like to"
     exit_command = "/quit"
     lingers = 65
+    trusts_hooks = True
 
     def prepare(self):
         self.variables["MODEL_KEY"] = KEY
@@ -58,10 +59,16 @@ class Codex(Driver):
         eventually(lambda: TRUST_HOOKS in self.screen() or self.ready_text in self.screen(), PATIENCE)
         if TRUST_HOOKS in self.screen():
             time.sleep(0.5)
-            self.terminal.press("Down")
-            self.shows(f"› 2. {TRUST_HOOKS}")
-            self.terminal.press("Enter")
+            self._review_hooks()
         self.shows(self.ready_text)
+
+    def _review_hooks(self):
+        if not self.trusts_hooks:
+            self.escape()
+            return
+        self.terminal.press("Down")
+        self.shows(f"› 2. {TRUST_HOOKS}")
+        self.terminal.press("Enter")
 
     def enter_plan_mode(self):
         self.submit("/plan")

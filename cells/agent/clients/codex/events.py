@@ -71,7 +71,7 @@ def _start_subagent(event: Event, session: Session) -> None:
     finished -= set(session.activity.current().subagents)
     transcripts = dict.fromkeys(finished, "") | {session.agent: event.text("transcript_path")}
     session.activity.subagent_started(event.text("agent_type"))
-    host.keep_facts(session.activity.records, session.id, transcripts)
+    session.activity.note_facts(**transcripts)
 
 
 def _follow_call(event: Event, session: Session) -> None:

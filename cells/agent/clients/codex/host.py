@@ -12,7 +12,6 @@ from typing import Any
 from cells.agent.clients.codex import CLIENT
 from cells.agent.clients.event import Event
 from cells.home.agents import AgentRecord, AgentRecords
-from cells.home.documents import Members
 from cells.home.processes import Process, arguments_of, exists, terminal_in
 
 # The facts that we keep.
@@ -106,13 +105,3 @@ def has_lost_its_terminal(agent: AgentRecord) -> bool:
 
 def is_watched(agent: AgentRecord) -> bool:
     return exists(int(agent.facts.get(WATCHER) or 0))
-
-
-def keep_facts(records: AgentRecords, session: str, facts: dict[str, str]) -> None:
-    """Set some facts, and leave the others to whoever else writes them. An empty one is removed."""
-
-    def change(members: Members) -> None:
-        merged = members.get("facts", {}) | facts
-        members["facts"] = {name: value for name, value in merged.items() if value}
-
-    records.edit(session, change)

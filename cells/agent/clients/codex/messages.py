@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 REPLY_TAG = "send_user_message_question_reply"
 GO_AHEAD = "Implement the plan."  # as its own menu says it
-PLAN_MENU = "Implement this plan?"
 
 
 def request_of_plan(plan: str, turn: str) -> Request:

@@ -5,6 +5,7 @@ import threading
 from cells.agent.activity import Activity
 from cells.agent.clients.codex import CLIENT, dialogs
 from cells.agent.clients.codex.daemon import Daemon
+from cells.agent.clients.codex.threads import Thread
 from cells.agent.clients.transcripts import Row
 from cells.agent.holding import hold_request
 from cells.home.faults import log_error
@@ -12,8 +13,9 @@ from cells.requests import DENY, QUESTION, Decision, Request
 
 
 class OpenDialog:
-    def __init__(self, daemon: Daemon, request_id: object, method: str, asked: Row):
-        self.thread = str(asked.get("threadId"))
+    def __init__(self, daemon: Daemon, thread: Thread, request_id: object, method: str, asked: Row):
+        self.thread = thread
+        self.was_answered = False  # by us
         self._daemon, self._request_id, self._method, self._asked = daemon, request_id, method, asked
         self._is_open = True
 
@@ -41,6 +43,7 @@ class OpenDialog:
             # The words join the turn first, so that the model gets them together with the denial.
             words = {"type": "text", "text": f"The operator denied this call, and says: {decision.message}"}
             self._daemon.call(
-                "turn/steer", threadId=self.thread, expectedTurnId=self._asked["turnId"], input=[words]
+                "turn/steer", threadId=self.thread.id, expectedTurnId=self._asked["turnId"], input=[words]
             )
+        self.was_answered = True
         self._daemon.answer(self._request_id, dialogs.result_of(self._method, self._asked, decision))

@@ -47,25 +47,31 @@ class ClientReach(Reach):
         return self.read_once(path, read_progress)
 
     def decide(self, agent: AgentRecord, request: Request, decision: Decision) -> None:
-        from cells.agent.clients.codex import messages
+        from cells.agent.clients.codex import keys, messages
 
         with _daemon_of(agent) as daemon:
             if request.kind == PLAN:
                 messages.require_latest(daemon, request)
-                self._close_menu(agent, messages.PLAN_MENU)
+                keys.close_plan_menu(agent)
             messages.settle(daemon, request, decision)
 
     def wake(self, agent: AgentRecord) -> None:
+        from cells.agent.clients.codex import trust
         from cells.agent.clients.event import WAKE_PHRASE
 
         if agent.facts.get(host.TERMINAL) == host.CLOSED:
             raise Refusal("its terminal has been closed")
         with _daemon_of(agent) as daemon:
+            if not trust.runs_our_hooks(daemon, self.home, agent.folder):
+                raise Refusal(trust.UNTRUSTED)  # and only a hook can hand the message over
             daemon.say(agent.id, WAKE_PHRASE)
 
     def stop(self, agent: AgentRecord, requests: list[Request]) -> str:
+        from cells.agent.clients.codex import keys
+
         if host.SOCKET not in agent.facts:
-            return self._stop_by_key(agent)
+            keys.stop_turn(agent)
+            return "Stopped its turn."
         has_stopped = False
         with _daemon_of(agent) as daemon:
             for thread in (agent.id, *agent.subagents):
@@ -78,25 +84,9 @@ class ClientReach(Reach):
         return "Stopped its turn. As after Esc, a running command goes on in the background."
 
     def terminal(self, agent: AgentRecord) -> "Terminal | None":
-        from cells.agent.terminals import Terminal
+        from cells.agent.clients.codex import keys
 
-        return Terminal.held_by(host.terminal_process(agent).pid, agent.tmux_socket, agent.pane)
-
-    def _stop_by_key(self, agent: AgentRecord) -> str:
-        terminal = self.terminal(agent)
-        if agent.headless or not terminal or not terminal.takes_keys_for(agent.pid):
-            raise Refusal(f"{host.NO_DAEMON}: press Esc in its terminal")
-        terminal.press("Escape")
-        return "Stopped its turn."
-
-    def _close_menu(self, agent: AgentRecord, title: str) -> None:
-        """The menu under a plan is the terminal's own, so nothing that the daemon is told closes it."""
-        terminal = self.terminal(agent)
-        if not terminal or not terminal.takes_keys_for(host.terminal_process(agent).pid):
-            return
-        last_lines = [line.strip() for line in terminal.screen().splitlines() if line.strip()][-10:]
-        if title in last_lines and "esc back" in last_lines[-1]:
-            terminal.press("Escape")
+        return keys.terminal_of(agent)
 
 
 @contextmanager

@@ -42,8 +42,8 @@ def hooks(home):
 
 
 @pytest.fixture
-def unwatched(tmp_path, monkeypatch):
-    with stand_in_daemon(tmp_path) as stand_in:
+def unwatched(home, tmp_path, monkeypatch):
+    with stand_in_daemon(tmp_path, home) as stand_in:
         monkeypatch.setattr(host, "listener_on", lambda port: Process.find(stand_in.terminal.pid))
         monkeypatch.setattr("cells.agent.clients.codex.watcher.LOOK_EVERY", 0.02)
         yield stand_in
@@ -172,6 +172,31 @@ def test_a_failed_turn_is_listed_and_its_retries_are_counted(home, daemon):
 def test_the_permission_hook_holds_nothing_while_we_watch(home, daemon, hooks):
     assert hooks.send("codex/PermissionRequest.bash") == {}
     assert not Waits(home).of_agents()
+
+
+def test_with_untrusted_hooks_the_state_is_true_and_the_cause_is_named(home, daemon):
+    daemon.hook["trustStatus"] = "untrusted"
+    daemon.start_turn()
+    eventually(lambda: Agents(home).get("s").state == "working")
+    daemon.set_status("idle")
+    eventually(lambda: Agents(home).get("s").state == "idle")
+    assert "/hooks" in recent_faults(home)[0].message
+    assert "/hooks" in Agents(home).send("s", "Go on")
+    assert not daemon.calls("turn/start")
+
+
+def test_a_session_that_is_connected_to_another_home_is_left_alone(home, daemon):
+    daemon.hook["command"] = daemon.hook["command"].replace(str(home.root), f"{home.root}-2")
+    daemon.start_session("other")
+    eventually(lambda: len(daemon.calls("hooks/list")) == 2)
+    daemon.set_status("active")
+    eventually(lambda: len(daemon.calls("hooks/list")) == 3)  # so it has finished with the other
+    assert [agent.id for agent in Agents(home).live()] == ["s"]
+
+
+def test_a_new_session_in_the_same_terminal_ends_the_idle_one(home, daemon):
+    daemon.start_session("new")
+    eventually(lambda: [agent.id for agent in Agents(home).live()] == ["new"])
 
 
 def test_waking_sends_only_the_fixed_phrase(home, daemon):
