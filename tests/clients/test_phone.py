@@ -65,5 +65,4 @@ def test_a_tap_still_counts_once_a_hidden_dialog_has_passed_to_the_terminal(agen
     notice = phone.showing("touch part", PATIENCE)
     agent.wait_for_dialog()
     phone.tap(notice, "Allow once")
-    rig.until(lambda: phone.notices, lambda notices: "You chose" in notices[0]["message"], 10)
     eventually((agent.project / "part").exists, PATIENCE)

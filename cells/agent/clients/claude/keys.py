@@ -15,6 +15,8 @@ from cells.home import Conflict
 from cells.requests import ALLOW, ALWAYS, COMMAND, DIFF, Decision, Request
 
 SHOWS_WITHIN = 1.5
+# Claude Code drops a key that comes just after its dialog has appeared.
+TAKES_KEYS_AFTER = 0.6
 
 
 class Dialog(NamedTuple):
@@ -25,6 +27,8 @@ class Dialog(NamedTuple):
 
 def press_for(terminal: Terminal, request: Request, others: list[Request], decision: Decision) -> None:
     """`others` are the agent's other open requests. If the dialog could be one of theirs, no key is sent."""
+    _wait_for_dialog(terminal, request)
+    time.sleep(TAKES_KEYS_AFTER)
     dialog = _wait_for_dialog(terminal, request)
     if any(_shows(dialog, other) for other in others):
         raise Conflict(f"its dialog could be that of {request.id} or of another: answer it in its terminal")

@@ -33,6 +33,7 @@ class Pane:
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(keys, "SHOWS_WITHIN", 0)
+    monkeypatch.setattr(keys, "TAKES_KEYS_AFTER", 0)
 
 
 @pytest.mark.parametrize(("verb", "key"), [(ALLOW, "1"), (ALWAYS, "2"), (DENY, "4")])
