@@ -1,4 +1,4 @@
-"""The default ranker: BM25 over title and body, plus the title, the category, and words that stand close.
+"""The default ranker: BM25 over title and body, plus the title, summary, category, and words that stand close.
 
 FTS5 picks the candidates. We score them, because its own score has fixed constants and gives nothing
 for a word that half of the entries hold, which in a small store is every word.
@@ -15,7 +15,8 @@ from cells.nachos.prefetch import Match
 from cells.nachos.terms import Term
 
 SATURATION, LENGTH_WEIGHT = 1.4, 0.75  # BM25's k1 and b
-TITLE_WEIGHT = 1.0
+PADDING_WORDS = 20  # added to every length, since among short entries a few words more or less mean nothing
+TITLE_WEIGHT, SUMMARY_WEIGHT = 0.5, 0.25
 NEAR_WORDS, NEAR_WEIGHT = 3, 0.5
 CANDIDATES = 100
 # A handful of entries cannot show that a word is common, so a smaller store counts as this large.
@@ -82,14 +83,17 @@ class _Tally:
             self.scores[row] += bonus
         for row, own in positions.items():
             self.stems[row].append((stem, worth))
-            self.scores[row] += worth * self._frequency(len(own), self._lengths[row])
+            self.scores[row] += worth * self._frequency(len(own), self._lengths[row].words)
+            is_in_summary = own[0] < self._lengths[row].opening and (row, "title") not in bonuses
+            if is_in_summary and not term.is_common:
+                self.scores[row] += SUMMARY_WEIGHT * worth
             if _near(own, self._last_positions.get(row, [])):
                 self.scores[row] += NEAR_WEIGHT * min(worth, self._last_worth)
         self._last_positions, self._last_worth = positions, worth
 
     def _frequency(self, uses: int, length: int) -> float:
         """1 for one use in an entry of average length. Each further use adds less, as it does in a long entry."""
-        relative_length = length / self._index.average_length
+        relative_length = (length + PADDING_WORDS) / (self._index.average_length + PADDING_WORDS)
         damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative_length)
         return uses * (SATURATION + 1) / (uses + damping)
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cells.home import Home, Refusal
 from cells.home.folders import make_folder
@@ -23,11 +23,16 @@ BEGIN IMMEDIATE;
 CREATE VIRTUAL TABLE IF NOT EXISTS entries USING fts5(text, title, category, {TOKENIZER});
 CREATE VIRTUAL TABLE IF NOT EXISTS places USING fts5vocab(entries, instance);
 CREATE VIRTUAL TABLE IF NOT EXISTS counts USING fts5vocab(entries, col);
-CREATE TABLE IF NOT EXISTS lengths (id INTEGER PRIMARY KEY, words INTEGER);
+CREATE TABLE IF NOT EXISTS lengths (id INTEGER PRIMARY KEY, words INTEGER, opening INTEGER);
 CREATE TABLE IF NOT EXISTS source (checksum TEXT, average REAL);
 CREATE VIRTUAL TABLE temp.prompt USING fts5(word, {TOKENIZER});
 CREATE VIRTUAL TABLE temp.stems USING fts5vocab(temp, prompt, instance);
 """
+
+
+class Length(NamedTuple):
+    words: int
+    opening: int  # how many of them are the title and the summary
 
 
 class Index:
@@ -61,8 +66,9 @@ class Index:
         query = "SELECT rowid FROM entries WHERE entries MATCH ? ORDER BY bm25(entries)"
         return (entry for (entry,) in self._database.execute(query, (expression,)))
 
-    def lengths(self, entries: Collection[int]) -> dict[int, int]:
-        return dict(self._database.execute(f"SELECT id, words FROM lengths WHERE id IN {_list(entries)}"))
+    def lengths(self, entries: Collection[int]) -> dict[int, Length]:
+        rows = self._database.execute(f"SELECT id, words, opening FROM lengths WHERE id IN {_list(entries)}")
+        return {row: Length(words, opening) for row, words, opening in rows}
 
     def holders(self, first: str, last: str) -> dict[str, int]:
         """By field, how many entries hold a stem from `first` to `last`."""
@@ -88,12 +94,14 @@ class Index:
 
     def _add(self, row: int, entry: Entry) -> None:
         title = indexed(entry.title)
-        text = f"{title}\n{indexed(entry.body)}"
+        body = indexed(entry.body)
+        text = f"{title}\n{body}"
+        opening = len(title.split()) + len(body.partition("\n")[0].split())
         # Every entry of a project would match its name, and the default category names nothing.
         category = indexed(entry.category) if entry.has_topic else ""
         insert = "INSERT INTO entries (rowid, text, title, category) VALUES (?, ?, ?, ?)"
         self._database.execute(insert, (row, text, title, category))
-        self._database.execute("INSERT INTO lengths VALUES (?, ?)", (row, len(text.split())))
+        self._database.execute("INSERT INTO lengths VALUES (?, ?, ?)", (row, len(text.split()), opening))
 
 
 def with_index(home: Home, name: Path, shelf: Shelf, use: Callable[[Index], T]) -> T:

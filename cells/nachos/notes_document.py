@@ -38,7 +38,9 @@ class Section(Entry):
 
     @cached_property
     def summary(self) -> str:
-        return self.body.partition("\n")[0].strip()
+        """The first line that says something. Many sections open with a code fence."""
+        lines = (line.strip() for line in self.body.split("\n"))
+        return next((line for line in lines if line and not line.startswith(("```", "~~~"))), "")
 
     @cached_property
     def only_points_elsewhere(self) -> bool:

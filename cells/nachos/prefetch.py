@@ -11,8 +11,8 @@ from cells.nachos.manifest import fits
 HEADING = "Recalled memory"
 REST = "(Only a part. nachos_memory_recall gives the rest by this title.)"
 
-CLEAR_SCORE = 0.8  # what the best entry must reach for anything to be inlined
-SHARE_OF_BEST = 0.7  # what any other must reach
+CLEAR_SCORE = 0.75  # what the best entry must reach for anything to be inlined
+SHARE_OF_BEST = 0.75  # what any other must reach
 FAIR_SHARE = 480  # the characters that each relevant entry gets before the best gets more
 SHORTEST_EXCERPT = 60
 

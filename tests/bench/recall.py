@@ -20,15 +20,15 @@ from cells.home import Home
 from cells.nachos import Memory, Note, bm25, prefetch, terms
 
 SCORING = {
-    (bm25, "TITLE_WEIGHT"): (0, 0.5, 1),
-    (bm25, "LENGTH_WEIGHT"): (0.4, 0.75),
-    (bm25, "SATURATION"): (0.9, 1.4),
-    (terms, "COMMON_WEIGHT"): (0.25, 0.5, 1),
+    (bm25, "TITLE_WEIGHT"): (0.5, 1),
+    (bm25, "SUMMARY_WEIGHT"): (0, 0.25, 0.5),
+    (terms, "COMMON_WEIGHT"): (0.25, 0.5),
 }
 CHOOSING = {
-    (prefetch, "CLEAR_SCORE"): (0.6, 0.7, 0.8, 0.9, 1),
-    (prefetch, "SHARE_OF_BEST"): (0.5, 0.6, 0.7, 0.8),
+    (prefetch, "CLEAR_SCORE"): (0.7, 0.75, 0.8, 0.85, 0.9),
+    (prefetch, "SHARE_OF_BEST"): (0.65, 0.7, 0.75, 0.8),
 }
+LEAST_RIGHT, MOST_NEEDLESS, LEAST_PRECISION = 0.68, 0.40, 0.48
 
 
 def memory_of(store, folder):
@@ -67,9 +67,14 @@ def report(name, counts):
 
 
 def merit(counts):
-    """A needed entry that is missed costs more than one that is not needed, which is only some tokens."""
+    """Mostly the margin on the target that is worst met, and a little the other two."""
     found = figures(counts)
-    return statistics.fmean([found["right"], 1 - found["needless"], found["precision"]], [3, 1, 1])
+    margins = (
+        found["right"] - LEAST_RIGHT,
+        MOST_NEEDLESS - found["needless"],
+        found["precision"] - LEAST_PRECISION,
+    )
+    return min(margins) + statistics.fmean(margins) / 5
 
 
 def settings_from(grid):

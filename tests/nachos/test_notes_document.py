@@ -33,6 +33,7 @@ def test_the_blocks_add_up_to_the_file(text):
     ("text", "entries"),
     [
         ("Use tabs.\nBe brief.\n", [("N.md", "Use tabs.")]),
+        ("## Build\n```sh\nmake\n```\n", [("Build", "make")]),
         ("# Shop\n\n## Build\nmake\n```\n# a comment\n```\n", [("Build", "make")]),
         (note_file("Tabs", "Use tabs", "# Why\nHabit.\n## How\nSo."), [("Tabs", "Use tabs")]),
         (
