@@ -108,3 +108,8 @@ def test_input_that_cannot_be_read_is_an_error(tmp_path, content, cause):
     (tmp_path / "t").write_bytes(content)
     with pytest.raises(Refusal, match=cause):
         trips(tmp_path / "t")
+
+
+@pytest.mark.parametrize("name", ["opencode.json", "hermes.jsonl"])
+def test_an_exported_session_replays(name):
+    assert trips(RECORDED.parent / "exports" / name) == [[4]]

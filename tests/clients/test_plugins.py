@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from cells.agent import replay_runs
 from cells.governor import Governor
 from cells.home.agents import AgentRecords
 from cells.home.faults import recent_faults
@@ -34,7 +35,7 @@ def test_a_celldeck_that_hangs_is_waited_for_once(client, tmp_path):
 
 @both
 def test_its_warm_server_listens_for_the_agents_own_process(agent, rig):
-    agent.prompt("Ask", ASK)
+    agent.prompt("Plan it", ASK)
     rig.wait_for("finished")
     (record,) = AgentRecords(rig.home).live()
     assert rig.home.private("sockets", f"agent-{record.pid}").exists()
@@ -47,7 +48,8 @@ def test_a_compaction_gives_the_thread_back_once(agent, rig):
     rig.wait_for("finished")
     agent.compact()
     agent.shows({"opencode": "Compaction", "hermes": "Compressed"}[agent.name])
-    going_on = agent.prompt("Go on", Shell("echo more"), Say("More."))
+    # The recap quotes the first prompt, and the scripted model would take that for its cue.
+    going_on = agent.prompt("Migrate the orders", Shell("echo more"), Say("More."))
     assert [going_on.request(number).count(RECAP) for number in (0, 1)] == [1, 1]
     assert "#1 Which day?" in going_on.request(0).partition(RECAP)[2]
     assert not recent_faults(rig.home)
@@ -103,6 +105,33 @@ def test_a_question_is_answered_or_declined_with_words(agent, rig):
     rig.celldeck("board", "deny", wait["id"], "--message", "Ask the shop")
     asking.hears("Ask the shop")
     rig.wait_for("question", 0)
+
+
+@both
+def test_an_export_replays_as_the_session_ran(client, rig, tmp_path):
+    client.connect()
+    missing = [Shell("ls /no/such/a"), Ours("nachos_memory_recall", {"key": "b"}), Shell("ls /no/such/c")]
+    requests = client.run("Look", Shell("echo fine"), *missing)
+    assert "3 consecutive tool errors" in requests[4]
+    export, session = tmp_path / "export", AgentRecords(rig.home).all()[0].id
+    if client.name == "hermes":
+        rig.run([client.path(), "sessions", "export", export])
+    else:
+        export.write_text(
+            rig.run([client.path(), "export", session], client.project, client.variables).stdout
+        )
+    (run,) = replay_runs(export, Governor(rig.home).limits)
+    assert (run.id, [trip.at for trip in run.trips]) == (session, [4])
+
+
+@only("opencode")
+def test_opencode_gets_the_recap_when_it_compacts_in_the_middle_of_a_turn(client):
+    config = client.user / ".config/opencode/opencode.json"
+    config.write_text(config.read_text().replace("100000", "13000"))
+    client.connect()
+    request = client.start().prompt("Migrate the orders", ASK, Shell("touch made", asks=True)).request(1)
+    assert request.count(RECAP) == 1
+    assert "#1 Which day?" in request.partition(RECAP)[2]
 
 
 @only("opencode")

@@ -4,7 +4,7 @@ from typing import Any
 
 from cells.agent.cells import Cells
 from cells.agent.clients.hermes import CLIENT, PREFIX
-from cells.agent.clients.hermes.results import can_carry_text, is_untrusted, result_of
+from cells.agent.clients.hermes.results import can_carry_text, is_typed, is_untrusted, result_of
 from cells.agent.clients.plugged.event import (
     PluginEvent,
     calls_ended,
@@ -17,14 +17,6 @@ from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home
 from cells.home.sessions import NEEDS_YOU
-
-# Hermes submits these as prompts, though no person typed them.
-UNTYPED = (
-    "[ASYNC DELEGATION",
-    "[IMPORTANT: Background process",
-    "[IMPORTANT: Watch",
-    "[Continuing toward your standing goal",
-)
 
 
 def handle(home: Home, members: dict[str, Any], context: Context) -> None:
@@ -61,7 +53,7 @@ def _begin_turn(event: PluginEvent, session: Session) -> None:
     if isinstance(message, list):  # it has images too
         message = [part for part in objects_in(message) if part.get("type") == "text"]
     prompt = text_of(message)
-    event.prompted(session, prompt, typed=not prompt.lstrip().startswith(UNTYPED))
+    event.prompted(session, prompt, typed=is_typed(prompt))
 
 
 def _end_call(event: PluginEvent, session: Session) -> None:

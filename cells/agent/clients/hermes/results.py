@@ -1,4 +1,4 @@
-"""How Hermes words the end of a tool call: nearly always as the text of a JSON object."""
+"""How Hermes words a prompt, and the end of a tool call: nearly always as the text of a JSON object."""
 
 from cells.agent.clients.transcripts import Row, as_object, parsed, text_of
 from cells.governor import ToolResult
@@ -7,6 +7,18 @@ from cells.governor import ToolResult
 UNTRUSTED_TOOLS = ("mcp_", "browser_", "web_extract", "web_search")
 # It moves a much longer result to a file, and shows the model only its start.
 LONGEST_CARRIER = 60_000
+# Hermes submits these as prompts, though no person typed them.
+UNTYPED = (
+    "[ASYNC DELEGATION",
+    "[IMPORTANT: Background process",
+    "[IMPORTANT: Watch",
+    "[CONTEXT COMPACTION",
+    "[Continuing toward your standing goal",
+)
+
+
+def is_typed(prompt: str) -> bool:
+    return not prompt.lstrip().startswith(UNTYPED)
 
 
 def result_of(event: Row) -> ToolResult:

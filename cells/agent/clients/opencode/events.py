@@ -5,7 +5,7 @@ from typing import Any
 from cells.agent.activity import MESSAGE_CHARS
 from cells.agent.cells import Cells
 from cells.agent.clients.opencode import CLIENT, PREFIX
-from cells.agent.clients.opencode.results import results_of
+from cells.agent.clients.opencode.results import results_of, typed_in
 from cells.agent.clients.plugged.event import (
     PluginEvent,
     calls_ended,
@@ -21,7 +21,9 @@ from cells.governor import ToolResult
 from cells.home import Home
 from cells.home.sessions import IDLE, WORKING
 from cells.home.text import clip
+from cells.questions import Questions
 
+CONTINUED = "continued"  # a fact: the answer for which a turn was last kept going
 HEADLESS_COMMANDS = {"run", "acp", "github"}
 SERVER_COMMANDS = {"serve", "web", "acp", "--port"}  # others may be looking at any of its sessions
 
@@ -91,12 +93,8 @@ def _begin_turn(event: PluginEvent, session: Session) -> None:
     if session.agent:
         session.activity.subagent_started(event.text("agent_type"))
         return
-    typed = [
-        str(part.get("text"))
-        for part in objects_in(event.members.get("parts"))
-        if not part.get("synthetic")  # such as a file that was named with @, or a background task's result
-    ]
-    event.prompted(session, "\n".join(typed), typed=bool(typed))
+    prompt = typed_in(objects_in(event.members.get("parts")))
+    event.prompted(session, prompt, typed=bool(prompt))
 
 
 def _end_text(event: PluginEvent, session: Session) -> None:
@@ -104,20 +102,26 @@ def _end_text(event: PluginEvent, session: Session) -> None:
     if session.agent:
         return
     session.activity.note(message=clip(event.text("message"), MESSAGE_CHARS))
-    if Cells(event.home).has_answers_for(session.id):
+    if not Cells(event.home).has_answers_for(session.id):
+        return
+    item = Questions(event.home).due(session.id)[-1]
+    latest = f"{item.fingerprint} {item.answered_at}"
+    # Once for each answer, or one that cannot be delivered would keep the turn going for ever.
+    if session.activity.current().facts.get(CONTINUED) != latest:
+        session.activity.note_facts(**{CONTINUED: latest})
         event.write({"prompts": True})
 
 
 def _end_turn(event: PluginEvent, session: Session) -> None:
-    """OpenCode also says "idle" after /compact, and twice after an error."""
-    was_working = session.activity.current().state == WORKING
-    results = _count_in_silence(event, session)
+    """OpenCode also says "idle" after /compact, after the user's own `!` command, and twice after an error."""
     if session.agent:
+        _count_in_silence(event, session)
         end_subagent(session)
         return
-    _note_reply(event, session)
-    if not (was_working or results):
+    if session.activity.current().state != WORKING:
         return
+    results = _count_in_silence(event, session)
+    _note_reply(event, session)
     error = as_object(event.members.get("error"))
     if error.get("name") == "MessageAbortedError" or any(result.stopped for result in results):
         session.activity.interrupted()

@@ -1,4 +1,4 @@
-"""How OpenCode words the end of a tool call: a message's part of the type "tool"."""
+"""How OpenCode words a prompt and the end of a tool call: as parts of a message."""
 
 from collections import Counter
 
@@ -11,6 +11,12 @@ STOPPED_BY_USER = (
     "Tool execution aborted",
 )
 NO_OUTPUT = "(no output)"
+
+
+def typed_in(parts: list[Row]) -> str:
+    """What a person typed. A synthetic part is a file that was named with @, a task's result, or ours."""
+    typed = [part for part in parts if part.get("type") == "text" and not part.get("synthetic")]
+    return text_of(typed)
 
 
 def results_of(event: Row) -> list[tuple[str, ToolResult]]:

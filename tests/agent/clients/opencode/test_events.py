@@ -59,6 +59,7 @@ def test_text_that_no_person_typed_is_not_a_prompt(agent, home):
 def test_an_answer_is_not_spent_on_a_turn_that_is_over(agent, home):
     Questions(home).note("s", "Hello")
     assert agent.send("opencode/text") == {"prompts": True}
+    assert agent.send("opencode/text") == {}
     assert agent.send("opencode/idle") == {}
     assert only_wait(home).text == "Shall I open the PR?"
     assert len(Questions(home).due("s")) == 1
@@ -69,6 +70,14 @@ def test_a_failure_that_is_told_twice_counts_once(agent, home):
     agent.send("opencode/idle.error")
     assert (only_wait(home).kind, only_wait(home).text) == ("failed", "The provider is out of order")
     assert Governor(home).state("s").provider_errors == 1
+
+
+def test_the_users_own_command_is_no_turn(agent, home):
+    agent.send("opencode/idle")
+    finished = only_wait(home)
+    agent.send("opencode/idle", calls=payload("opencode/round.exit3")["calls"])
+    assert only_wait(home) == finished
+    assert Governor(home).state("s").tool_errors == 0
 
 
 def test_a_refusal_in_its_own_dialog_leaves_no_wait_and_no_error(agent, home):
