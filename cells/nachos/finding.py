@@ -34,7 +34,7 @@ def loaded_files(folder: Path, names: Iterable[str], checkout: Path) -> Iterator
             continue
         real = Path(os.path.realpath(folder / name))
         # A link may lead to another notes file of the project, such as .cursorrules, but to no secret outside.
-        if not is_markdown_file(real) and not (real.is_relative_to(checkout) and real.is_file()):
+        if not is_markdown_file(real) and not (real.is_relative_to(checkout) and os.path.isfile(real)):
             continue
         files = [real]
         if name != WITHOUT_IMPORTS:
@@ -47,7 +47,7 @@ def in_main_checkout(path: Path, repository: Repository) -> Path:
     if repository.checkout == repository.root or not path.is_relative_to(repository.checkout):
         return path
     original = repository.root / path.relative_to(repository.checkout)
-    if os.path.realpath(original) == str(original) and original.is_file():
+    if os.path.realpath(original) == str(original) and os.path.isfile(original):
         return original
     return path
 
@@ -57,7 +57,7 @@ def markdown_files(folder: str) -> list[str]:
     found: list[str] = []
     with suppress(OSError), os.scandir(folder) as children:
         for child in sorted(children, key=lambda child: child.name):
-            if child.name.startswith("."):
+            if child.name.startswith(".") or not child.name.isprintable():
                 continue
             if child.is_dir(follow_symlinks=False):
                 found += markdown_files(child.path)
@@ -91,6 +91,5 @@ def _imports(path: Path) -> Iterator[Path]:
     text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", data.decode("utf-8-sig", "replace"))
     for written in re.findall(r"(?<!\S)@((?:\\ |[^\s\0]){1,500}?\.md)(?![\w/])", text):
         target = Path(os.path.realpath(path.parent / os.path.expanduser(written.replace("\\ ", " "))))
-        with suppress(OSError):
-            if is_markdown_file(target):
-                yield target
+        if is_markdown_file(target):
+            yield target

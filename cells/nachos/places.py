@@ -42,4 +42,4 @@ def place_of_store(home: Home, named: Path) -> Place:
 
 
 def is_markdown_file(real: Path) -> bool:
-    return real.suffix.lower() == ".md" and real.is_file()
+    return real.suffix.lower() == ".md" and os.path.isfile(real)

@@ -137,7 +137,7 @@ class Sources:
         for (folder, notes_folder), client in kept_by.items():
             path = _real(notes_folder)
             looked_at.add(path)
-            if path.is_dir():
+            if os.path.isdir(path):
                 yield Share(str(path), str(repositories[folder].root), client)
 
     def _files_in(self, folder: str) -> tuple[NotesFile, ...]:

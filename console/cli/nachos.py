@@ -58,6 +58,9 @@ def status(home: Home, as_json: bool) -> None:
     if at_risk and nodecode_uses(home):
         places = plural(at_risk, "place")
         say(f"Nodecode's next write would drop text in {places}: the Memory pane marks each.")
+    if nodecode_uses(home):
+        for version in memory.dropped(shelf):
+            say(f"Nodecode dropped {one_line(version.title)}: `nachos restore {version.key}` brings it back.")
     if overwritten:
         say(f"Another program replaced {plural(len(overwritten), 'version')} today: see nachos history.")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from cells.home.faults import recent_faults
+from cells.nachos.source import INDEX_BYTES, INDEX_LINES
 from tests.clients.steps import Ours
 from tests.support.memory import git, note_file, write
 
@@ -53,3 +54,17 @@ def test_the_memory_folder_is_found_from_a_worktree_or_a_subfolder(rig, workplac
     folder = memory_folder_named_in(claude.run("Look around")[0])
     write(folder / "refunds.md", note_file("Refund rounding", "How refunds are rounded", LEARNED))
     assert [source["path"] for source in rig.json("nachos", "sources")] == [str(folder)]
+
+
+@pytest.mark.parametrize(("lines", "width"), [(INDEX_LINES + 1, 20), (INDEX_BYTES // 250 + 1, 250)])
+def test_an_index_is_called_outgrown_just_when_claude_code_cuts_it(rig, lines, width):
+    claude = rig.agent("claude")
+    claude.connect()
+    folder = memory_folder_named_in(claude.run("Look around")[0])
+    notes = [f"- note{number}.".ljust(width - 1, "x") for number in range(lines)]
+    write(folder / "MEMORY.md", "\n".join(notes))
+    request = claude.run("Look again")[0]
+    assert [note in request for note in notes[-2:]] == [True, False]
+    assert "sees the first" in rig.celldeck("nachos", "sources")
+    write(folder / "MEMORY.md", "\n".join(notes[:-1]))
+    assert "sees the first" not in rig.celldeck("nachos", "sources")

@@ -88,6 +88,15 @@ def test_a_link_put_there_after_the_choice_shares_nothing(home, shop, sources, t
     assert given(home, "codex") == ["Refund rounding"]
 
 
+def test_odd_files_in_a_folder_hide_no_note(home, shop, sources):
+    os.mkfifo(shop.learned / "pipe.md")
+    (shop.learned / "loop.md").symlink_to("loop.md")
+    (shop.learned / "latin.md").write_bytes(b"Caf\xe9\n")
+    write(shop.root / "CLAUDE.md", f"@{'long' * 100}.md and @~nobody-at-all/x.md\n")
+    sources.share(shop.learned)
+    assert given(home, "codex") == ["Refund rounding"]
+
+
 def test_the_home_cannot_name_a_source(home, sources, tmp_path):
     folder = write(tmp_path / "private/CLAUDE.md", "Private.\n").parent
     Sessions(home).record("s", client="claude", folder=str(folder))

@@ -51,13 +51,14 @@ def dropped_detail(version: Version, restore_key: str, dismiss_key: str) -> list
 
 def source_detail(row: SourceRow, share_key: str) -> list[Line]:
     source = row.source
-    sharing = f"Not shared. {share_key} offers it to the other clients in {source.project}."
+    state, offer = "It is not shared.", f" offers it to the other clients in {source.project}."
     if source.shared:
-        sharing = f"Shared with the clients in {source.project} that do not load it. {share_key} ends that."
+        state, offer = f"The other clients in {source.project} get what matches a prompt.", " stops that."
     return [
         [Span(abbreviate(source.path), "strong")],
         *([Span(f"! {problem}", "warn")] for problem in row.problems),
-        [Span(f"{source.client} loads this by itself. {sharing}")],
+        [Span(f"{source.client} loads this by itself. {state}")],
+        [Span(share_key, "key"), Span(offer, "dim")],
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from cells.home import Refusal, StorageError
 from cells.nachos import GENERAL, PROJECT_PREFIX, Entry, Note, Notebook, Splice, Version
-from console.views.actions import action
+from console.views.actions import Action, Hint, action
 from console.views.face import Face
 from console.views.lines import Line, Span
 from console.views.memory.drafting import entry_draft
@@ -32,6 +32,13 @@ class MemoryView(MemoryList):
     def __init__(self, workspace: Workspace, face: Face):
         super().__init__(workspace, face)
         self._changes: list[tuple[Notebook, Splice]] = []
+
+    def hint(self, action: Action) -> Hint | None:
+        if action.id == "memory.share" and self.source and self.source.shared:
+            return Hint("Unshare")
+        if action.id == "memory.delete" and isinstance(self.rows.selected, Version):
+            return Hint("Dismiss")
+        return super().hint(action)
 
     def lacks_entry(self) -> str | None:
         if self.selected is None:

@@ -13,6 +13,6 @@ CLIENT = Client(
     afterwards="Restart Claude Code. It uses a project's own settings only once you trust that folder.",
     resume="claude --resume",
     can=frozenset({ANSWERS, WAKES, STOPS, COUNTS_ROUNDS, COUNTS_PROVIDER_ERRORS}),
-    notes=("CLAUDE.md", "CLAUDE.local.md"),
+    notes=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
     notes_folder="memory",
 )
