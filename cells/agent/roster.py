@@ -165,10 +165,11 @@ class Agents:
         Timeline(self.home, agent.id).add(PROMPT, excerpt(text, 160))
         if agent.state == ENDED:
             return f"{agent.place} has ended: it gets the message if it is resumed."
-        if agent.record.outcome:
-            self._records.record(agent.id, outcome="")
+        if self._records.get(agent.id).state:
+            self._records.record(agent.id, outcome="", prompt=text)
         if agent.record.state != IDLE or agent.requests:
             return f"{agent.place} gets the message at its next step."
+        self._count_as_prompt(agent, text)
         why_not = self._waker.wake(agent.record, at_once=True)
         if why_not:
             return f"{agent.place} gets the message at its next prompt: {why_not}."
@@ -214,6 +215,13 @@ class Agents:
         if trusted.client not in CLIENTS or not client_named(trusted.client).resume:
             raise NotFound(f"no terminal and no resume command are on record for {agent.place}")
         return f"cd {shlex.quote(trusted.folder)} && {client_named(trusted.client).resume} {shlex.quote(agent.id)}"
+
+    def _count_as_prompt(self, agent: Agent, text: str) -> None:
+        """The words start a turn, as a typed prompt would, so they too end a trip."""
+        from cells.governor import Governor, Prompt
+
+        with suppress(Refusal):
+            Governor(self.home).observe(agent.id, Prompt(text))
 
     def _terminal(self, agent: Agent) -> "Terminal | None":
         if agent.state == ENDED or not agent.record.pid:

@@ -4,10 +4,11 @@ import pytest
 
 from cells.agent import Agents, Session
 from cells.agent.clients.claude.reach import ClientReach
+from cells.governor import Governor
 from cells.home import Conflict, NotFound, Refusal
 from cells.home.sessions import Sessions
 from cells.questions import Questions
-from tests.support.agents import fake_agent
+from tests.support.agents import fake_agent, trip
 
 
 def write_transcript(path, *rows):
@@ -99,3 +100,11 @@ def test_an_answer_wakes_once_but_a_failed_wake_is_tried_again(agent, sample, cl
         Agents(sample).wake_waiting()
         clock.now += 5
     assert outcomes == [None]
+
+
+def test_a_message_to_an_idle_agent_is_its_latest_prompt_and_ends_its_trip(agent, sample):
+    agent.send("claude/Stop")
+    trip(sample, "s")
+    Agents(sample).send("s", "Use the vendored theme")
+    assert Agents(sample).detail("s").prompt == "Use the vendored theme"
+    assert not Governor(sample).state("s").tripped

@@ -9,6 +9,7 @@ from cells.governor import Governor, GovernorSettings, State
 from cells.home import (
     ENDED,
     FAILED,
+    IDLE,
     NEEDS_YOU,
     WORKING,
     Home,
@@ -96,6 +97,8 @@ class Entry(NamedTuple):
         standing = self.standing
         if self.asks:
             return self.asks[0]
+        if standing == STUCK and self.state == IDLE:
+            return f"and idle · {self.stuck}"
         if standing == STUCK:
             return self.stuck
         if standing == FAILED:

@@ -33,6 +33,11 @@ def press_for(terminal: Terminal, request: Request, others: list[Request], decis
     if any(_shows(dialog, other) for other in others):
         raise Conflict(f"its dialog could be that of {request.id} or of another: answer it in its terminal")
     terminal.press(_key_for(dialog, request, decision))
+    deadline = time.monotonic() + SHOWS_WITHIN
+    while read_dialog(terminal.screen()) == dialog:
+        if time.monotonic() > deadline:
+            raise Conflict(f"its terminal still shows the dialog of {request.id}: try again")
+        time.sleep(0.05)
 
 
 def read_dialog(screen: str) -> Dialog:

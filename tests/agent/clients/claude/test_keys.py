@@ -28,6 +28,7 @@ class Pane:
 
     def press(self, key):
         self.pressed.append(key)
+        self.lines = []
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +42,13 @@ def test_the_key_is_read_from_the_dialog(verb, key):
     pane = Pane()
     keys.press_for(pane, LINT, [], Decision(verb))
     assert pane.pressed == [key]
+
+
+def test_a_key_that_was_dropped_is_not_called_a_decision():
+    pane = Pane()
+    pane.press = lambda key: None
+    with pytest.raises(Conflict, match="still shows"):
+        keys.press_for(pane, LINT, [], Decision(ALLOW))
 
 
 def under_a_prompt():
