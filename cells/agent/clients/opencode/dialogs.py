@@ -1,5 +1,6 @@
 """OpenCode's permission prompts and questions, as requests."""
 
+from cells.agent.clients.described import question_from
 from cells.agent.clients.transcripts import Row, as_object, objects_in
 from cells.requests import Question, Request, command_request, edit_request, question_request, tool_request
 
@@ -36,15 +37,8 @@ def questions_of(asked: Row) -> Request:
 
 
 def _question(asked: Row) -> Question:
-    options = objects_in(asked.get("options"))
-    return Question(
-        str(asked.get("question")),
-        tuple(str(option.get("label")) for option in options),
-        tuple(str(option.get("description") or "") for option in options),
-        header=str(asked.get("header") or ""),
-        several=bool(asked.get("multiple")),
-        takes_text=asked.get("custom") is not False,
-    )
+    several, takes_text = bool(asked.get("multiple")), asked.get("custom") is not False
+    return question_from(asked)._replace(several=several, takes_text=takes_text)
 
 
 def _texts(value: object) -> list[str]:
