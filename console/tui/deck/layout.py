@@ -11,12 +11,21 @@ from console.views.lines import Line, Span
 from console.views.panes import PANES
 
 COLUMN_SHARES = {"left": 11, "right": 9}
+DRAFT_SHARE = 8  # added to the share of a pane in which the operator writes
 
 
 def column_of(side: str, panes: Sequence[Pane[Any]]) -> list[Pane[Any]]:
     """The panes of one column, from the top."""
     column = [pane for pane in panes if PANES[pane.view.NAME].column == side]
     return sorted(column, key=lambda pane: -PANES[pane.view.NAME].share)
+
+
+def share_height(panes: Sequence[Pane[Any]]) -> None:
+    for pane in panes:
+        share = PANES[pane.view.NAME].share
+        if pane.editor:
+            share += DRAFT_SHARE
+        pane.styles.height = f"{share}fr"
 
 
 class Shelf(LinesView):

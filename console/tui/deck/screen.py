@@ -13,7 +13,7 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
 from console.tui.deck.header import Header, tabs
-from console.tui.deck.layout import COLUMN_SHARES, Shelf, column_of
+from console.tui.deck.layout import COLUMN_SHARES, Shelf, column_of, share_height
 from console.tui.drafts.kept import KeptDraftsScreen
 from console.tui.keys import key
 from console.tui.panes.face import Jump
@@ -75,8 +75,7 @@ class Deck(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         for side, column in self._columns.items():
             column.styles.width = f"{COLUMN_SHARES[side]}fr"
-        for pane in self.panes:
-            pane.styles.height = f"{PANES[pane.view.NAME].share}fr"
+        share_height(self.panes)
         self._arrange()
         yield self.header
         yield self._tabs
@@ -95,6 +94,13 @@ class Deck(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self._share_room()
 
+    def on_screen_suspend(self) -> None:
+        self.active.cover()
+
+    def on_screen_resume(self) -> None:
+        for pane in self.panes:
+            pane.uncover()
+
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         for pane in self.panes:
             if pane is not self.active and self.focused and pane in self.focused.ancestors:
@@ -106,6 +112,7 @@ class Deck(Screen[None], inherit_bindings=False):
             self.action_pane(self.available[0].view.NAME)
         for pane in self.panes:
             pane.accompany(self.active.view.session_in_sight())
+        share_height(self.panes)
         self._follow_content()
         self.refresh_bindings()
 

@@ -59,8 +59,9 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self._filter_box: FilterBox | None = None
         self._guard_timer: Timer | None = None
         self._shown_title = ""
+        self.covered_row: str | None = None
         self._hints: list[Hint | None] = []
-        self._standing: tuple[str, bool, bool, str] | None = None
+        self._standing: tuple[object, ...] | None = None
 
     # What a subclass may change.
 
@@ -105,7 +106,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self._draw_title()
         self._draw_keys()
         self.badge = view.shown_badge()
-        standing = (self.badge, self.wants_room, view.is_off, view.session_in_sight())
+        standing = (self.badge, self.wants_room, self.editor, view.is_off, view.session_in_sight())
         if standing != self._standing:
             self._standing = standing
             self.post_message(self.Changed())
@@ -244,6 +245,20 @@ class Pane(Vertical, Generic[V], can_focus=False):
         if not self.has_focus_within:
             self.take_focus()
 
+    def cover(self) -> None:
+        """A dialog or a draft now has the operator's eyes."""
+        if self.covered_row is None:
+            self.covered_row = self.view.selected_name()
+
+    def uncover(self) -> None:
+        """If the selection moved meanwhile, the next key is meant for a row that has gone."""
+        if self.editor:
+            return
+        if self.covered_row not in (None, self.view.selected_name()):
+            self.view.guard.pause()
+            self.redraw()
+        self.covered_row = None
+
     async def reopen(self, kept: KeptDraft) -> bool:
         """Open a kept draft as the operator did, if its row is still there and its action is on."""
         declared = actions_of(self.VIEW).get(kept.action)
@@ -261,6 +276,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         if self.editor:
             return
         self.editor = editor
+        self.cover()
         self.add_class("editing")
         await self.mount(editor)
         editor.take_focus()
@@ -270,6 +286,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         had_focus = self.has_focus_within
         self.editor = None
         self.remove_class("editing")
+        self.uncover()
         if had_focus:
             self.take_focus()
         event.editor.remove()

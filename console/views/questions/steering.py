@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from cells.agent import BLOCKING
+from cells.agent import BLOCKING, Wait
 from cells.home import FAILED, FINISHED
 from console.views import guard
 from console.views.guard import KeyGuard
@@ -101,6 +101,13 @@ class Steering:
 def _new_or_changed(snapshot: Snapshot, previous: Snapshot) -> set[Key]:
     fresh = set(snapshot.waiting) - set(previous.waiting)
     for name, wait in snapshot.waits.items():
-        if name in previous.waits and wait.request != previous.waits[name].request:
+        if name in previous.waits and _as_shown(wait) != _as_shown(previous.waits[name]):
             fresh.add(name)
     return fresh
+
+
+def _as_shown(wait: Wait) -> object:
+    """Its request, without what a client's package notes on it for itself."""
+    if wait.request is None:
+        return None
+    return wait.request._replace(route={}, holder=0)

@@ -223,3 +223,20 @@ async def test_a_message_stays_in_sight_above_its_reply_and_no_other_takes_its_p
         agent.send("claude/UserPromptSubmit")
         await until(pilot, lambda: "finished" not in screen_text(pilot))
         assert not pane(pilot).has_class("beside")
+
+
+@pytest.mark.parametrize("opening", ["enter", "a"])
+async def test_a_key_after_a_reader_or_a_draft_does_not_allow_the_command_that_came_meanwhile(
+    sample, agent, long_pause, opening
+):
+    agent.ask(tool_input={"command": "ls"})
+    async with running(sample) as pilot:
+        view = pane(pilot).view
+        await press(pilot, opening)
+        agent.send("claude/UserPromptSubmit")
+        wait, _ = agent.ask(tool_input={"command": "rm -rf build"})
+        await until(pilot, lambda: wait.id in view.rows.keys)
+        view.rows.show(view.rows.keys, select=wait.id)
+        view.guard.resume()  # as if its pause had run out
+        await press(pilot, "escape", "1")
+        assert "· Allow once" in screen_text(pilot)

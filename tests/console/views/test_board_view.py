@@ -241,6 +241,15 @@ def test_a_request_that_changed_since_it_was_shown_is_not_decided(agent, desk, s
     assert "rm -rf build" in desk.detail
 
 
+def test_a_change_that_does_not_show_does_not_pause_the_keys(agent, desk, sample):
+    wait, _ = agent.ask()
+    desk.reload()
+    desk.view.guard.resume()
+    Requests(sample).revise(wait.request._replace(route={"shown": True}))
+    desk.reload()
+    assert not desk.view.guard.paused
+
+
 def test_what_cannot_be_answered_says_why_and_leads_to_its_terminal(agent, desk, sample):
     wait, _ = agent.ask()
     Requests(sample).revise(wait.request._replace(why_not="it is not in tmux"))

@@ -2,7 +2,6 @@
 
 import math
 
-from console.tui.drafts.editor import Editor
 from console.tui.panes.pane import Pane
 from console.views.questions.view import QuestionsView
 
@@ -17,20 +16,15 @@ class QuestionsPane(Pane[QuestionsView]):
 
     _list_lines = ROWS_STEP
     _laid_out_for = ""
-    _drafted_on = ""
 
     def redraw(self) -> None:
         selected = self.view.selected_name()
         self._fit_list(selected)
         has_room = self.size.height >= LEAST_HEIGHT_FOR_BOTH
-        is_beside = self.editor is not None and selected == self._drafted_on and has_room
+        is_beside = self.editor is not None and selected == self.covered_row and has_room
         self.set_class(is_beside, "beside")
         self.parts.detail_lines = self._detail_lines(is_beside)
         super().redraw()
-
-    async def hold(self, editor: Editor) -> None:
-        self._drafted_on = self.view.selected_name()
-        await super().hold(editor)
 
     def _fit_list(self, selected: str) -> None:
         """The list gives lines back only when the detail is replaced anyway."""
