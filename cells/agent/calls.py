@@ -1,5 +1,6 @@
 """A tool call in a few words."""
 
+import re
 from typing import Any
 
 from cells.home.masking import command_excerpt, excerpt
@@ -25,7 +26,9 @@ def call_words(tool: str, arguments: Any) -> str:
     for name in TELLING_ARGUMENTS:
         value = arguments.get(name)
         if value and isinstance(value, str):
-            if name in ("command", "cmd") and not value.startswith("*** Begin Patch"):
+            if value.startswith("*** Begin Patch"):
+                value = " ".join(re.findall(r"^\*\*\* \w+ File: (.+)", value, re.MULTILINE))
+            elif name in ("command", "cmd"):
                 return command_excerpt(value, WORDS_CHARS)
             words = f"{tool} {value[: WORDS_CHARS + 1000]}"
             if name == "url":

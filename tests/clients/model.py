@@ -84,7 +84,7 @@ class ScriptedModel:
         if isinstance(step, Fail):
             error = {"type": "api_error", "code": step.status, "message": step.message}
             return Reply({"type": "error", "error": error}, step.status)
-        parts = script.driver.translate(step)
+        parts = script.driver.reply_to(step)
         if isinstance(parts[0], Say):
             return wire.reply(request, name, parts[0].text, [])
         return wire.reply(request, name, "", parts)

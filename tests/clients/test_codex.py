@@ -4,6 +4,7 @@ import pytest
 
 from cells.agent.clients.codex.trust import UNTRUSTED
 from cells.home.faults import recent_faults
+from tests.clients.drivers.codex import OTHER_MODEL
 from tests.clients.marks import only
 from tests.clients.model import PATIENCE
 from tests.clients.steps import Call, Fail, Ours, Plan, Say, Shell, Subagent
@@ -24,15 +25,12 @@ def test_an_approved_plan_leaves_no_menu_behind(agent, rig):
     assert "Plan mode" not in "".join(agent.screen().rstrip().splitlines()[-2:])
 
 
-def test_a_question_that_does_not_block_outlasts_its_turn(client, rig):
-    config = client.user / ".codex/config.toml"
-    config.write_text(config.read_text().replace('model = "m"', 'model = "gpt-6.2-sol"'))
-    client.ready_text = "· ~/shop"
-    client.connect()
+@pytest.mark.skipif(bool(OTHER_MODEL), reason="only the newer models have this tool")
+def test_a_question_that_does_not_block_outlasts_its_turn(agent, rig):
     questions = {"questions": [{"title": "Which day?", "options": ["Friday", "Monday"]}]}
-    asking = Call("request_user_input_async", questions, "message_user")
-    script = client.start().prompt("Ask me", asking, Say("Asked."))
-    client.shows("Asked.")
+    asking = Call("request_user_input_async", questions)
+    script = agent.prompt("Ask me", asking, Say("Asked."))
+    agent.shows("Asked.")
     (wait,) = rig.wait_for("question")
     rig.celldeck("board", "answer", wait["id"], "2")
     script.hears('"answer": "Monday"')

@@ -1,5 +1,11 @@
-"""Codex. In a terminal it runs on its shared daemon, as it does for a user."""
+"""Codex. In a terminal it runs on its shared daemon, as it does for a user.
 
+Its default model calls tools from a script. With CELLDECK_CODEX_MODEL set, to a name that Codex does not know
+such as "m", the scenarios run with the direct calls of older models.
+"""
+
+import json
+import os
 import shutil
 import time
 
@@ -9,7 +15,6 @@ from tests.clients.steps import Call, Say
 from tests.support import eventually
 
 CONFIG = """\
-model = "m"
 model_provider = "scripted"
 check_for_update_on_startup = false
 
@@ -26,6 +31,8 @@ exclude_slash_tmp = true
 enabled = true
 """
 TRUST_HOOKS = "Trust all and continue"
+OTHER_MODEL = os.environ.get("CELLDECK_CODEX_MODEL", "")
+SCRIPTED_TOOLS = ("", "mcp__celldeck", "message_user")  # by namespace
 
 
 class Codex(Driver):
@@ -34,7 +41,7 @@ class Codex(Driver):
     program = "node_modules/.bin/codex"
     can = frozenset(ABILITIES) - {"several", "headless asks"}
 
-    ready_text = "m default ·"
+    ready_text = " · ~/"
     dialog_text = "Would you like to"
     exit_command = "/quit"
     lingers = 65
@@ -42,7 +49,8 @@ class Codex(Driver):
 
     def prepare(self):
         self.variables["MODEL_KEY"] = KEY
-        path = self.write(".codex/config.toml", CONFIG.format(url=self.rig.url))
+        model = f'model = "{OTHER_MODEL}"\n' if OTHER_MODEL else ""
+        path = self.write(".codex/config.toml", model + CONFIG.format(url=self.rig.url))
         trusted = f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n'
         if trusted not in path.read_text():
             path.write_text(path.read_text() + trusted)
@@ -82,14 +90,26 @@ class Codex(Driver):
     def clean_up(self):
         shutil.rmtree(self.user / ".codex/packages", ignore_errors=True)  # the daemon's copy, 400 MB
         socket = (self.user / ".codex/app-server-control/app-server-control.sock").resolve()
-        for path in socket.parent.glob(
-            f"{socket.name}*"
-        ):  # a link leads out of HOME, to the temporary folder
+        # A link leads out of HOME, to the temporary folder.
+        for path in socket.parent.glob(f"{socket.name}*"):
             path.unlink()
 
     def processes(self):
         (launcher,) = super().processes()
         return [*launcher.children(), launcher]
+
+    def is_turn(self, body):
+        about = json.loads(body["client_metadata"]["x-codex-turn-metadata"])
+        return about["request_kind"] == "turn" and about.get("thread_source") != "thread_title"
+
+    def reply_to(self, step):
+        calls = super().reply_to(step)
+        if OTHER_MODEL or isinstance(step, Call | Say) or isinstance(calls[0], Say):
+            return calls
+        if calls[0].namespace not in SCRIPTED_TOOLS:
+            return calls
+        started = ", ".join(map(_in_a_script, calls))
+        return [Call("exec", f"for (const result of await Promise.all([{started}])) text(result);")]
 
     def shell(self, step):
         arguments = {"cmd": step.command, "yield_time_ms": 30_000}
@@ -100,6 +120,8 @@ class Codex(Driver):
     def edit(self, step):
         lines = "".join(f"+{line}\n" for line in step.text.splitlines())
         patch = f"*** Begin Patch\n*** Add File: {step.path}\n{lines}*** End Patch"
+        if not OTHER_MODEL:
+            return [Call("apply_patch", patch)]
         return [Call("exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"})]
 
     def ours(self, step):
@@ -124,7 +146,15 @@ class Codex(Driver):
         return [Call("update_plan", {"plan": [{"step": item, "status": "pending"} for item in step.items]})]
 
     def subagent(self, step):
-        return [Call("spawn_agent", {"message": step.task}, "multi_agent_v1")]
+        if OTHER_MODEL:
+            return [Call("spawn_agent", {"message": step.task}, "multi_agent_v1")]
+        arguments = {"task_name": "part", "message": step.task, "fork_turns": "none"}
+        return [Call("spawn_agent", arguments, "collaboration")]
+
+
+def _in_a_script(call):
+    name = "__".join(filter(None, (call.namespace, call.name)))
+    return f"tools.{name}({json.dumps(call.arguments)})"
 
 
 DRIVER = Codex

@@ -92,6 +92,10 @@ class Driver:
         """The command for one turn with no terminal and nothing allowed. Only "headless asks" needs it."""
         raise NotImplementedError
 
+    def reply_to(self, step):
+        """What the model sends for a whole step."""
+        return self.translate(step)
+
     def translate(self, step):
         """The client's calls for a step, or one `Say`, from the method named after it: shell, edit, ask..."""
         if isinstance(step, Call | Say):

@@ -8,7 +8,11 @@ PATH = "/responses"
 
 
 def user_texts(body):
-    return texts_of_user(body["input"])
+    """A subagent's task comes as a message from its parent."""
+    tasks = [
+        item for item in body["input"] if item.get("type") == "agent_message" and item["author"] == "/root"
+    ]
+    return [*texts_of_user(body["input"]), *map(json.dumps, tasks)]
 
 
 def reply(request, name, text, calls):

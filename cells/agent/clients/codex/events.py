@@ -38,8 +38,9 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
 
 def _handle_in_session(event: Event, session: Session) -> None:
     match event.name:
-        case "UserPromptSubmit" if session.agent:
-            _start_subagent(event, session)
+        case "SubagentStart" | "UserPromptSubmit" if session.agent:
+            session.seen()
+            host.start_subagent(session.activity, event.text("agent_type"), event.text("transcript_path"))
         case "UserPromptSubmit":
             prompt = event.text("prompt")
             event.prompted(session, prompt, typed=not prompt.lstrip().startswith(UNTYPED))
@@ -62,16 +63,6 @@ def _handle_in_session(event: Event, session: Session) -> None:
             _end_turn(event, session)
         case _:
             handle_common(event, session)
-
-
-def _start_subagent(event: Event, session: Session) -> None:
-    """Each of a subagent's turns starts with a prompt, which is its task."""
-    session.resumed()
-    finished = set(session.activity.current().facts) - {host.SOCKET, host.WATCHER, host.TERMINAL}
-    finished -= set(session.activity.current().subagents)
-    transcripts = dict.fromkeys(finished, "") | {session.agent: event.text("transcript_path")}
-    session.activity.subagent_started(event.text("agent_type"))
-    session.activity.note_facts(**transcripts)
 
 
 def _follow_call(event: Event, session: Session) -> None:

@@ -9,6 +9,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
+from cells.agent.activity import Activity
 from cells.agent.clients.codex import CLIENT
 from cells.agent.clients.event import Event
 from cells.home.agents import AgentRecord, AgentRecords
@@ -101,6 +102,14 @@ def has_lost_its_terminal(agent: AgentRecord) -> bool:
     """The daemon keeps such a session for another minute, and tells nobody."""
     process = terminal_process(agent)
     return bool(process.pid) and not exists(process.pid)
+
+
+def start_subagent(activity: Activity, kind: str, transcript: str) -> None:
+    """Its transcript takes the place of those of the subagents that have finished."""
+    agent = activity.current()
+    finished = set(agent.facts) - {SOCKET, WATCHER, TERMINAL} - set(agent.subagents)
+    activity.subagent_started(kind)
+    activity.note_facts(**dict.fromkeys(finished, "") | {activity.agent: transcript})
 
 
 def is_watched(agent: AgentRecord) -> bool:

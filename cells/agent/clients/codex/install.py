@@ -14,6 +14,7 @@ EVENTS = (
     "PostToolUse",
     "PermissionRequest",
     "PreCompact",
+    "SubagentStart",
     "SubagentStop",
     "Stop",
 )

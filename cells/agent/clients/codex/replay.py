@@ -4,7 +4,16 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from cells.agent.clients.codex.results import CALLS, OUTPUTS, REFUSALS, read_call, read_mcp_item, read_result
+from cells.agent.clients.codex.results import (
+    CALLS,
+    OUTPUTS,
+    REFUSALS,
+    read_call,
+    read_mcp_item,
+    read_result,
+    refusal_in,
+)
+from cells.agent.clients.codex.scripts import script_of
 from cells.agent.clients.transcripts import Row, as_object, parsed, text_of
 from cells.governor import Event, Prompt, ToolResult
 
@@ -52,6 +61,9 @@ class TranscriptReader:
     def _read_output(self, call_id: str, text: str) -> None:
         """A command counts once, when it has ended, as it does for the hook."""
         call = self._calls.pop(call_id, {})
+        if script_of(call) or call.get("name") == "wait":
+            self._read_script(call, text)
+            return
         if call.get("name") == "write_stdin":
             polled = as_object(parsed(call.get("arguments"))).get("session_id")
             call = self._running.pop(str(polled), call)
@@ -61,6 +73,14 @@ class TranscriptReader:
             self._running[running[1]] = call
         else:
             self._results.append(_result(call, text, self._items.pop(str(call.get("call_id")), {})))
+
+    def _read_script(self, call: Row, text: str) -> None:
+        """A script's calls have no rows but their items."""
+        items = [self._items.pop(name) for name in list(self._items) if name.startswith("exec-")]
+        self._results += map(_result_in_a_script, items)
+        refusal = refusal_in(text, items)
+        if refusal:
+            self._results.append(ToolResult(*read_call(call), refusal, failed=True))
 
     def _end_round(self) -> list[Event]:
         results, self._results = self._results, []
@@ -74,6 +94,19 @@ def _result(call: Row, text: str, item: Row) -> ToolResult:
         return read_mcp_item(item)
     output, stated = _split_output(text)
     return read_result(*read_call(call), item.get("aggregated_output", output), item or stated)
+
+
+def _result_in_a_script(item: Row) -> ToolResult:
+    if item.get("type") == "McpToolCall":
+        return read_mcp_item(item)
+    if item.get("type") == "FileChange":
+        changes = as_object(item.get("changes")).items()
+        patch = "".join(f"*** Update File: {path}\n{text_of(change)}\n" for path, change in changes)
+        return read_result("apply_patch", {"command": f"*** Begin Patch\n{patch}"}, item.get("stderr"), item)
+    command = item.get("command")
+    if isinstance(command, list) and command:
+        command = command[-1]  # the rest starts the shell
+    return read_result("Bash", {"command": command}, item.get("aggregated_output"), item)
 
 
 def _split_output(text: str) -> tuple[str, Row]:

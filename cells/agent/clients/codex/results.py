@@ -1,8 +1,10 @@
 """How Codex tells the end of a tool call. Its hooks say neither what failed nor in which round."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from cells.agent.clients.codex import scripts
 from cells.agent.clients.transcripts import Row, as_object, latest_rows, parsed, text_of
 from cells.governor import ToolResult
 
@@ -10,6 +12,8 @@ CALLS = ("function_call", "custom_tool_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output")
 # How Codex begins its refusal of a call that it never starts.
 REFUSALS = ("apply_patch verification failed", "unsupported call", "failed to parse function arguments")
+# A hook's name for one of Codex's own tools starts with its namespace, and nothing parts the two.
+NAMESPACES = ("collaboration", "multi_agent_v1", "message_user", "clock", "goals")
 LINES_READ = 200
 
 _CLUES = (b'"item_completed"', b'"call_id"', b'"task_started"')
@@ -25,7 +29,8 @@ class Reply:
 
     def place(self, result: ToolResult) -> ToolResult:
         # The calls are gathered latest first, so the last one is the reply's first.
-        return result._replace(round=next(reversed(self.calls), ""), round_size=len(self.calls))
+        size = sum(len(scripts.tools_in(scripts.script_of(call))) or 1 for call in self.calls.values())
+        return result._replace(round=next(reversed(self.calls), ""), round_size=size)
 
 
 def results_of(event: Row) -> list[tuple[str, ToolResult]]:
@@ -43,6 +48,7 @@ def results_of(event: Row) -> list[tuple[str, ToolResult]]:
     if event.get("hook_event_name") == "PostToolUse":
         item = next((reply.items[own_id] for reply in replies if own_id in reply.items), {})
         tool = str(event.get("tool_name") or "")
+        tool = tool.removeprefix(next(filter(tool.startswith, NAMESPACES), ""))
         result = read_result(tool, event.get("tool_input"), event.get("tool_response"), item)
         results.append((own_id, replies[0].place(result)))
     return results
@@ -68,15 +74,29 @@ def read_mcp_item(item: Row) -> ToolResult:
 def read_call(call: Row) -> tuple[str, Any]:
     """A transcript's call as a hook would name it: its tool and its arguments."""
     tool = str(call.get("name") or "")
+    if scripts.script_of(call):
+        return scripts.first_call(scripts.script_of(call))
     if call.get("type") == "custom_tool_call":
         return tool, {"command": call.get("input")}
     arguments = parsed(call.get("arguments"))
+    if call.get("namespace") in NAMESPACES:
+        return tool, arguments
     if tool not in ("exec_command", "shell_command", "shell"):
         return "__".join(filter(None, (text_of(call.get("namespace")), tool))), arguments
     command = as_object(arguments).get("cmd") or as_object(arguments).get("command")
     if isinstance(command, str) and command.startswith("apply_patch <<"):
         return "apply_patch", {"command": command}
     return "Bash", {"command": command}
+
+
+def refusal_in(output: str, items: Iterable[Row]) -> str:
+    """Why a call failed with no hook to tell of it. A script that throws for a call that did fail adds nothing."""
+    if output.startswith(REFUSALS):
+        return output
+    error = scripts.error_in(output)
+    if any(item.get("status") in ("failed", "declined") for item in items) or "rejected by user" in error:
+        return ""
+    return error
 
 
 def _latest_replies(event: Row) -> list[Reply]:
@@ -116,7 +136,8 @@ def _silent_failures(reply: Reply) -> list[tuple[str, ToolResult]]:
         if item.get("type") == "McpToolCall" and item.get("status") == "failed":
             failures.append((call_id, read_mcp_item(item)))
     for call_id, output in reversed(reply.outputs.items()):
-        if output.startswith(REFUSALS) and call_id in reply.calls:
+        refusal = refusal_in(output, reply.items.values())
+        if refusal and call_id in reply.calls:
             tool, arguments = read_call(reply.calls[call_id])
-            failures.append((call_id, ToolResult(tool, arguments, output, failed=True)))
+            failures.append((call_id, ToolResult(tool, arguments, refusal, failed=True)))
     return failures

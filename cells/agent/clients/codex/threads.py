@@ -23,6 +23,7 @@ class Thread:
     subagent: str
     folder: str
     transcript: str
+    role: str = ""  # a subagent's
     is_active: bool = False
     is_subscribed: bool = False
     runs_hooks: bool = False  # once this is known
@@ -31,10 +32,11 @@ class Thread:
     @staticmethod
     def described_by(about: Row) -> "Thread":
         name, folder, transcript = str(about["id"]), str(about["cwd"]), str(about.get("path") or "")
-        if about.get("parentThreadId"):
-            # The daemon subscribes everyone to a new subagent.
-            return Thread(name, str(about.get("sessionId")), name, folder, transcript, is_subscribed=True)
-        return Thread(name, name, "", folder, transcript)
+        if not about.get("parentThreadId"):
+            return Thread(name, name, "", folder, transcript)
+        role = str(about.get("agentRole") or about.get("agentNickname") or "")
+        # The daemon subscribes everyone to a new subagent.
+        return Thread(name, str(about.get("sessionId")), name, folder, transcript, role, is_subscribed=True)
 
 
 class Register:

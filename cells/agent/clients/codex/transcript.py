@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from cells.agent.calls import call_words
 from cells.agent.clients.codex.results import CALLS, OUTPUTS, read_call
+from cells.agent.clients.codex.scripts import script_of
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, parsed, text_of
+from cells.agent.clients.transcripts import Row, as_object, latest_rows, parsed, text_of, time_of
 
 LINES_READ = 200
 TURN_ENDS = ("task_complete", "turn_aborted")
 TURN_EDGES = ("task_started", *TURN_ENDS)
 
+_SESSION_IN_A_SCRIPT = r"""session_id["']?\s*:\s*(\d+)"""
 _CLUES = (
     b'"call_id"',
     b'"token_count"',
@@ -74,8 +74,8 @@ def _after(payload: Row, progress: Progress) -> Progress:
 def _running_call(rows: list[tuple[Row, float]]) -> tuple[Row, float]:
     """The turn's first call that has no output yet. `rows` are latest first.
 
-    A long command returns a session's number, and the model then waits on it with `write_stdin`. That wait
-    counts as the command itself.
+    A long command or script returns a number, by which the model then waits on it. That wait counts as the
+    command itself.
     """
     outputs: dict[object, str] = {}
     running: tuple[Row, float] = ({}, 0.0)
@@ -85,27 +85,34 @@ def _running_call(rows: list[tuple[Row, float]]) -> tuple[Row, float]:
             break
         if kind in OUTPUTS:
             outputs[call_id] = text_of(payload.get("output"))
-        elif kind in CALLS and call_id not in outputs:
+        elif kind in CALLS and (call_id not in outputs or _waits_on(running[0], outputs[call_id])):
             running = payload, time
-        elif kind in CALLS and _is_awaited_by(running[0], payload, outputs[call_id]):
-            return payload, time
     return running
 
 
-def _is_awaited_by(wait: Row, call: Row, output: str) -> bool:
-    if wait.get("name") != "write_stdin" or call.get("name") != "exec_command":
-        return False
-    started = re.search(r"running with session ID (\d+)", output[:300])
-    awaited = as_object(parsed(wait.get("arguments"))).get("session_id")
-    return started is not None and started[1] == str(awaited)
+def _waits_on(call: Row, earlier_output: str) -> bool:
+    return not _awaited_by(call).isdisjoint(_left_running(earlier_output))
+
+
+def _awaited_by(call: Row) -> set[str]:
+    arguments = as_object(parsed(call.get("arguments")))
+    if call.get("name") == "wait":
+        return {f"cell {arguments.get('cell_id')}"}
+    if call.get("name") == "write_stdin":
+        return {f"session {arguments.get('session_id')}"}
+    return {f"session {number}" for number in re.findall(_SESSION_IN_A_SCRIPT, script_of(call))}
+
+
+def _left_running(output: str) -> set[str]:
+    start = output[:400]
+    found = re.findall(r"running with (session|cell) ID (\w+)", start)
+    found += [("session", number) for number in re.findall(_SESSION_IN_A_SCRIPT, start)]
+    return {f"{kind} {number}" for kind, number in found}
 
 
 def _rows(path: str, clues: tuple[bytes, ...]) -> Iterator[tuple[Row, float]]:
     for row in latest_rows({"transcript_path": path}, clues, LINES_READ):
-        time = 0.0
-        with suppress(ValueError):
-            time = datetime.fromisoformat(str(row.get("timestamp"))).timestamp()
-        yield as_object(row.get("payload")), time
+        yield as_object(row.get("payload")), time_of(row)
 
 
 def _number(value: Any) -> int:

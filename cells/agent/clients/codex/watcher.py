@@ -142,7 +142,13 @@ class Watcher:
             with suppress(Refusal):  # in its first moments it has no transcript; the next change tries again
                 self._daemon.call("thread/resume", threadId=thread.id, excludeTurns=True)
                 thread.is_subscribed = True
-        if not was_active and not thread.subagent:
+        if was_active:
+            return
+        if thread.subagent:
+            # No hook tells of its later turns.
+            activity = Activity(self._home, thread.session, thread.subagent)
+            host.start_subagent(activity, thread.role, thread.transcript)
+        else:
             self._start_turn(thread)
 
     def _start_turn(self, thread: Thread) -> None:

@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from cells.agent.clients.codex.transcript import proposed_plan, read_progress, turn_ended_at
 from cells.agent.clients.reach import Progress
 
@@ -14,20 +12,6 @@ def call(call_id, name="exec_command", **arguments):
 
 def output(call_id, text=""):
     return {"type": "function_call_output", "call_id": call_id, "output": text}
-
-
-@pytest.fixture
-def written(tmp_path):
-    def write(*payloads):
-        """Line n is of n seconds after the epoch, from 1."""
-        rows = [
-            {"timestamp": f"1970-01-01T00:00:{second:02}Z", "payload": payload}
-            for second, payload in enumerate(payloads, 1)
-        ]
-        (tmp_path / "rollout").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return str(tmp_path / "rollout")
-
-    return write
 
 
 def test_the_model_tokens_and_message_are_the_latest(written):
