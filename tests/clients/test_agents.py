@@ -142,3 +142,15 @@ def test_each_of_two_agents_has_its_own_pane(client, rig):
         agent.start().prompt(f"Work on {agent.project.name}")
     panes = {agent.project.name: agent.terminal.pane for agent in agents}
     rig.until(lambda: {row["project"]: row["pane"] for row in rig.json("sessions")}, panes.__eq__)
+
+
+@needs("permission")
+def test_w_goes_to_the_pane_of_the_agent_that_waits(client, rig):
+    second = rig.agent(client.name, "api")
+    client.connect()
+    client.start()
+    console = rig.console()
+    second.start().prompt("Make a file", Shell("touch made", asks=True))
+    console.shows("touch made", PATIENCE)
+    console.press("w")
+    eventually(lambda: second.terminal.variable("window_active") == "1")

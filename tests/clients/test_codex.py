@@ -108,6 +108,15 @@ def test_a_terminal_that_is_killed_in_a_turn_is_not_kept_loaded(agent, rig):
     assert not rig.json("sessions")
 
 
+def test_a_headless_run_beside_the_daemon_is_not_held_or_listed(agent, rig):
+    job = rig.agent("codex", "api")
+    rig.console()
+    job.run("Make a file", TOUCH, command=[job.path(), "exec", "--skip-git-repo-check", "Make a file"])
+    assert not rig.board()
+    rows = rig.json("sessions", "--all")
+    assert {row["project"]: row["state"] for row in rows} == {"shop": "idle", "api": "ended"}
+
+
 def test_a_reply_leaves_a_half_typed_prompt_alone(agent, rig):
     agent.prompt("Fix it", Say("Fixed."), Say("Opened."))
     (wait,) = rig.wait_for("finished")
