@@ -23,6 +23,7 @@ from typing import NamedTuple
 
 from cells.governor import Governor
 from cells.home import Home
+from cells.home.agents import AgentRecords
 from cells.home.faults import recent_faults
 from tests.bench.homes import make_home, words
 from tests.clients.rig import open_rig
@@ -63,6 +64,12 @@ def connected_agent(name):
             assert not recent_faults(rig.home), recent_faults(rig.home)
 
 
+def calls_counted(home):
+    """Those of real agents. The home's made-up sessions are not on record."""
+    governor = Governor(home)
+    return sum(governor.state(agent.id).tool_calls for agent in AgentRecords(home).all())
+
+
 def row(label, figure, target, is_met, details):
     return f"{label:38} {figure:>9}  target {target:>6}: {'met' if is_met else 'MISSED':6}  {details}"
 
@@ -90,8 +97,9 @@ def hooks(name):
                 prompt_time, round_times = timed_turn(agents[setup], prompt, number)
                 prompts[setup].append(prompt_time)
                 rounds[setup] += round_times
-        (state,) = Governor(agents[OURS].rig.home).states()
-        assert state.tool_calls == len(rounds[OURS]) + 1, "our hooks did not count every call"
+        assert calls_counted(agents[OURS].rig.home) == len(rounds[OURS]) + 1, (
+            "our hooks did not count every call"
+        )
     yield added_row(f"{name}: a round", rounds, HOOKS[name].round_target)
     yield added_row(f"{name}: a prompt", prompts, 1.5)
 
@@ -220,7 +228,7 @@ def crowd(name):
     with connected_agent(name) as first, ThreadPoolExecutor(CROWD) as working:
         agents = [first.rig.agent(name) for _ in range(CROWD)]
         list(working.map(work, agents, range(CROWD)))
-        counted = sum(state.tool_calls for state in Governor(first.rig.home).states())
+        counted = calls_counted(first.rig.home)
     made = CROWD * CROWD_ROUNDS * CROWD_CALLS
     details = f"{CROWD_ROUNDS} rounds of {CROWD_CALLS} parallel calls each"
     yield row(f"{name}: {CROWD} agents, calls counted", str(counted), str(made), counted == made, details)

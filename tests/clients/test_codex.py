@@ -45,10 +45,16 @@ def test_a_tool_can_be_allowed_always(agent, rig):
     script.request(2)
 
 
-def test_the_words_of_a_denial_reach_a_subagent(agent, rig):
-    agent.prompt("Delegate", Subagent("Make the part", [TOUCH]))
+def test_the_words_of_a_denial_reach_a_subagent_or_else_its_parent(agent, rig):
+    script = agent.prompt("Delegate", Subagent("Make the part", [TOUCH]))
     rig.celldeck("board", "deny", rig.wait_for("permission")[0]["id"], "--message", "Not in there")
-    rig.model.subagents["Make the part"].hears("Not in there")
+    if OTHER_MODEL:
+        rig.model.subagents["Make the part"].hears("Not in there")
+    else:
+        script.hears("subagent /root/part, and says: Not in there")
+    (wait,) = rig.wait_for("finished")
+    assert rig.json("sessions", "show", wait["session"])["prompt"] == "Delegate"
+    assert not (agent.project / "made").exists()
 
 
 def test_a_subagents_dialog_goes_once_the_board_has_answered_it(agent, rig):

@@ -109,7 +109,9 @@ class Codex(Driver):
         if calls[0].namespace not in SCRIPTED_TOOLS:
             return calls
         started = ", ".join(map(_in_a_script, calls))
-        return [Call("exec", f"for (const result of await Promise.all([{started}])) text(result);")]
+        if len(calls) > 1:
+            started = f"Promise.allSettled([{started}])"  # a denial throws, and must not drop the others
+        return [Call("exec", f"text(await {started});")]
 
     def shell(self, step):
         arguments = {"cmd": step.command, "yield_time_ms": 30_000}

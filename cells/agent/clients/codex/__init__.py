@@ -5,6 +5,7 @@ from cells.agent.tool_names import SERVER
 
 PREFIX = f"mcp__{SERVER}__"
 ASKING_TOOL = "request_user_input_async"  # asks the user, and returns at once
+DENIED = "The operator denied"  # how we start the message that has a denial's words
 
 CLIENT = Client(
     name="codex",

@@ -3,7 +3,7 @@
 import functools
 from typing import TYPE_CHECKING, Any
 
-from cells.agent.clients.codex import ASKING_TOOL, CLIENT, PREFIX, host
+from cells.agent.clients.codex import ASKING_TOOL, CLIENT, DENIED, PREFIX, host
 from cells.agent.clients.codex.results import results_of
 from cells.agent.clients.event import Event, handle_common
 from cells.agent.clients.transcripts import as_object, objects_in
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cells.requests import Request
 
 # Codex submits these as prompts, though no person typed them as one.
-UNTYPED = ("<subagent_notification>", "<send_user_message_question_reply>")
+UNTYPED = ("<subagent_notification>", "<send_user_message_question_reply>", DENIED)
 
 
 def handle(home: Home, members: dict[str, Any], context: Context) -> None:

@@ -34,7 +34,8 @@ def whereabouts(event: Event) -> dict[str, Any]:
     arguments = arguments_of(where["pid"])
     if "app-server" not in arguments:
         return where | {"headless": bool(HEADLESS_COMMANDS & set(arguments[1:])), "facts": {}}
-    if known.pid != where["pid"]:
+    # A new record is left to the watcher, which may be filling it in at this very moment.
+    if known.pid not in (0, where["pid"]):
         return where | {"pane": "", "tmux_socket": "", "facts": {}}
     del where["pane"], where["tmux_socket"]
     if has_lost_its_terminal(known):

@@ -3,7 +3,7 @@
 import threading
 
 from cells.agent.activity import Activity
-from cells.agent.clients.codex import CLIENT, dialogs
+from cells.agent.clients.codex import CLIENT, DENIED, dialogs
 from cells.agent.clients.codex.daemon import Daemon
 from cells.agent.clients.codex.threads import Thread
 from cells.agent.clients.transcripts import Row
@@ -40,10 +40,19 @@ class OpenDialog:
 
     def _answer(self, request: Request, decision: Decision) -> None:
         if decision.verb == DENY and decision.message and request.kind != QUESTION:
-            # The words join the turn first, so that the model gets them together with the denial.
-            words = {"type": "text", "text": f"The operator denied this call, and says: {decision.message}"}
-            self._daemon.call(
-                "turn/steer", threadId=self.thread.id, expectedTurnId=self._asked["turnId"], input=[words]
-            )
+            self._give_reason(decision.message)
         self.was_answered = True
         self._daemon.answer(self._request_id, dialogs.result_of(self._method, self._asked, decision))
+
+    def _give_reason(self, message: str) -> None:
+        """The words join the turn before the denial does, so that the model gets them together."""
+        if not self.thread.takes_input:
+            self._daemon.say(
+                self.thread.session,
+                f"{DENIED} a call of your subagent {self.thread.name}, and says: {message}",
+            )
+            return
+        words = {"type": "text", "text": f"{DENIED} this call, and says: {message}"}
+        self._daemon.call(
+            "turn/steer", threadId=self.thread.id, expectedTurnId=self._asked["turnId"], input=[words]
+        )

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from cells.agent.activity import Activity
 from cells.agent.clients.codex import CLIENT, host
 from cells.agent.clients.codex.daemon import Daemon
-from cells.agent.clients.transcripts import Row, objects_in
+from cells.agent.clients.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecords
@@ -23,7 +23,8 @@ class Thread:
     subagent: str
     folder: str
     transcript: str
-    role: str = ""  # a subagent's
+    name: str = ""  # a subagent's, as its parent knows it
+    takes_input: bool = True  # the subagents of newer models hear only from their parent
     is_active: bool = False
     is_subscribed: bool = False
     runs_hooks: bool = False  # once this is known
@@ -31,12 +32,15 @@ class Thread:
 
     @staticmethod
     def described_by(about: Row) -> "Thread":
-        name, folder, transcript = str(about["id"]), str(about["cwd"]), str(about.get("path") or "")
+        id, folder, transcript = str(about["id"]), str(about["cwd"]), str(about.get("path") or "")
         if not about.get("parentThreadId"):
-            return Thread(name, name, "", folder, transcript)
-        role = str(about.get("agentRole") or about.get("agentNickname") or "")
-        # The daemon subscribes everyone to a new subagent.
-        return Thread(name, str(about.get("sessionId")), name, folder, transcript, role, is_subscribed=True)
+            return Thread(id, id, "", folder, transcript)
+        thread = Thread(id, str(about.get("sessionId")), id, folder, transcript)
+        spawned = as_object(as_object(as_object(about.get("source")).get("subAgent")).get("thread_spawn"))
+        thread.name = str(spawned.get("agent_path") or about.get("agentNickname") or "")
+        thread.takes_input = about.get("canAcceptDirectInput") is not False
+        thread.is_subscribed = True  # the daemon subscribes everyone to a new subagent
+        return thread
 
 
 class Register:
@@ -58,12 +62,13 @@ class Register:
             hands_over=False,
         )
 
-    def enter(self, thread: Thread, *, is_active: bool) -> None:
+    def enter(self, thread: Thread, *, starts_turn: bool = False) -> None:
+        """Cheap once the record is whole. A session whose terminal has closed counts only if it starts a turn."""
         known = self.records.get(thread.session)
         if known.state != ENDED and host.is_watched(known) and exists(host.terminal_process(known).pid):
             return
         terminal = self._find_terminal(thread)
-        if terminal == host.CLOSED and not is_active:
+        if terminal == host.CLOSED and not starts_turn:
             return
         session = self.session(thread)
         session.seen()

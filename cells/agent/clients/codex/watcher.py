@@ -125,7 +125,7 @@ class Watcher:
             thread.is_subscribed = False
             self._follow_status(thread, status)
         elif not thread.subagent:
-            self._register.enter(thread, is_active=False)
+            self._register.enter(thread)
 
     def _end_replaced_sessions(self, started: Thread) -> None:
         for earlier in self._sessions():
@@ -134,6 +134,10 @@ class Watcher:
 
     def _follow_status(self, thread: Thread, status: Row) -> None:
         was_active, thread.is_active = thread.is_active, status.get("type") == "active"
+        if was_active and not thread.subagent:
+            self._register.enter(
+                thread
+            )  # a hook may have put it on record anew, or its terminal was not ready
         if not thread.is_active:
             if was_active:
                 self._end_turn(thread, status)
@@ -147,13 +151,13 @@ class Watcher:
         if thread.subagent:
             # No hook tells of its later turns.
             activity = Activity(self._home, thread.session, thread.subagent)
-            host.start_subagent(activity, thread.role, thread.transcript)
+            host.start_subagent(activity, thread.name, thread.transcript)
         else:
             self._start_turn(thread)
 
     def _start_turn(self, thread: Thread) -> None:
         """The hooks tell a session's state. Only where Codex skips them do we."""
-        self._register.enter(thread, is_active=True)
+        self._register.enter(thread, starts_turn=True)
         thread.runs_hooks = thread.runs_hooks or trust.runs_our_hooks(self._daemon, self._home, thread.folder)
         if not thread.runs_hooks:
             log_fault(self._home, CLIENT.name, trust.UNTRUSTED)
