@@ -11,6 +11,7 @@ const SETTINGS = {}
 
 const ANSWER_MS = 10_000
 const REST_MS = 60_000 // after celldeck was too slow, it is left alone for this long
+const QUICK_MS = 250 // a call that ends sooner is reported only with its round
 
 let restsUntil = 0
 
@@ -120,6 +121,7 @@ export const Celldeck = async ({ client, directory }) => {
   function takeNews(session) {
     const calls = [...session.calls.values()].filter((call) => call.state.time?.end)
     session.calls.clear()
+    session.started.clear()
     const { modelID, tokens } = session.reply ?? {}
     return { calls, tokens, model: modelID, context_size: contextSizes.get(modelID) }
   }
@@ -238,7 +240,6 @@ export const Celldeck = async ({ client, directory }) => {
       const session = sessionOf(last.info.sessionID)
       if (session.isCompacting) return
       session.error = session.text = undefined
-      session.started.clear()
       for (const part of last.parts) {
         if (part.type === "tool") session.calls.set(part.callID, part)
       }
@@ -250,10 +251,15 @@ export const Celldeck = async ({ client, directory }) => {
 
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
       const session = sessionOf(sessionID)
-      session.started.set(callID, { tool, input: { ...args } })
-      const sending = send(session, "call", { tool_name: tool, tool_input: args })
-      if (!tool.startsWith("celldeck_")) return
-      const { arguments: bound } = await sending
+      const call = { tool, input: { ...args } }
+      session.started.set(callID, call)
+      const report = () => send(session, "call", { tool_name: tool, tool_input: args })
+      if (!tool.startsWith("celldeck_")) {
+        const isRunning = () => session.started.get(callID) === call && !session.calls.get(callID)?.state.time?.end
+        setTimeout(() => isRunning() && report(), QUICK_MS).unref()
+        return
+      }
+      const { arguments: bound } = await report()
       if (!bound) return
       for (const name of Object.keys(args)) delete args[name]
       Object.assign(args, bound)

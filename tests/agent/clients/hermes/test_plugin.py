@@ -55,7 +55,7 @@ def test_a_call_that_passes_twice_is_reported_once_and_its_result_stays_json(plu
     plugin.replies["result"] = {"context": "A note"}
 
     def call(next_call):
-        return plugin.tool_execution("terminal", {}, next_call, tool_call_id="1", **TURN)
+        return plugin.tool_execution("mcp__celldeck__fleet_news", {}, next_call, tool_call_id="1", **TURN)
 
     result = call(lambda _: call(lambda _: '{"output": "ok"}'))
     assert json.loads(result) == {"output": "ok", "celldeck": "A note"}

@@ -16,6 +16,8 @@ from .link import SETTINGS, Link, is_installed
 from .terminal import Terminal
 
 SUMMARY_OPENING = "[CONTEXT COMPACTION"
+OUR_TOOLS = "mcp__celldeck__"
+QUICK_SECONDS = 0.25  # a call that ends sooner is reported only by its result
 HOOKS = (
     "pre_llm_call",
     "pre_api_request",
@@ -125,18 +127,22 @@ class Plugin:
             "call": call[1],
             "round": event.get("api_request_id"),
         }
-        bound = self._send(conversation, "call", **named).get("arguments", args)
+        report = partial(self._send, conversation, "call", **named)
+        timer = threading.Timer(QUICK_SECONDS, report)
+        if tool_name.startswith(OUR_TOOLS):
+            args = report().get("arguments", args)
+            timer.cancel()
+        timer.start()
         self._running_calls.add(call)
         try:
-            result = next_call(bound)
+            result = next_call(args)
         finally:
             self._running_calls.discard(call)
-        context = self._send(conversation, "result", result=result, **named, **conversation.reply).get(
-            "context"
-        )
-        conversation.unsaid.append(context or "")
+            timer.cancel()
+            timer.join()
+        self._send_and_keep(conversation, "result", result=result, **named, **conversation.reply)
         with suppress(TypeError, ValueError):
-            members = json.loads(result) | {}
+            members = json.loads(result) | {}  # only an object can carry our text
             if text := conversation.take_unsaid():
                 return json.dumps(members | {"celldeck": text}, ensure_ascii=False)
         return result
