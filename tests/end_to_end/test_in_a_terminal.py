@@ -2,16 +2,17 @@
 
 import json
 import os
+import shlex
 import subprocess
+import threading
 
 import psutil
 import pytest
 
-from cells.agent import Session
 from cells.home import Home
 from cells.nachos import Memory
-from cells.questions import Questions
 from tests.support import CELLDECK, CELLDECK_HOOK, eventually
+from tests.support.agents import payload
 from tests.support.tmux import terminal
 
 
@@ -27,14 +28,9 @@ def celldeck(home, *arguments):
 
 
 def fail_three_times(home):
-    event = {
-        "hook_event_name": "PostToolUseFailure",
-        "session_id": "agent-1",
-        "tool_name": "Bash",
-        "error": "Exit code 2",
-    }
+    call = {"tool_name": "Bash", "tool_input": {"command": "make release"}, "tool_response": "Exit code 2"}
     for _ in range(3):
-        data = json.dumps(event | {"tool_input": {"command": "make release"}})
+        data = json.dumps(payload("claude/PostToolBatch", session_id="agent-1", tool_calls=[call]))
         subprocess.run(
             [CELLDECK_HOOK, "claude", "--home", home.root],
             input=data,
@@ -51,7 +47,9 @@ def test_a_question_is_answered_an_entry_edited_and_a_trip_scrolls_in(live):
         screen.shows("Which date works?")
         celldeck(live, "dq", "ask", "Ship today?", "--option", "Ship", "--option", "Hold")
         screen.shows("Ship today?")
-        screen.press("j", "j", "j", "2")
+        screen.press("j", "j", "j")
+        screen.shows("2 Hold")
+        screen.press("2")
         screen.shows("✓ Hold")
         assert "Answer: Hold" in celldeck(live, "dq", "show", "8")
         screen.shows("✓ Hold · read")
@@ -82,40 +80,40 @@ def test_an_outside_editor_takes_the_terminal_and_gives_it_back(live):
         assert Memory(live).recall("deploy-notes").body.endswith("checks.")
 
 
-def test_w_goes_to_the_agents_pane_and_y_copies_through_tmux(home, monkeypatch):
+def test_w_goes_to_the_agents_pane_and_y_copies_through_tmux(home, tmp_path):
+    event = tmp_path / "event.json"
+    event.write_text(json.dumps(payload("claude/Stop", last_assistant_message="Where am I?")))
+    hook = shlex.join([CELLDECK_HOOK, "claude", "--home", str(home.root)])
+    client = ["sh", "-c", f"CLAUDE_PID=$$ {hook} < {shlex.quote(str(event))}; exec sleep 600"]
     with terminal([CELLDECK, "--home", home.root]) as screen:
-        monkeypatch.setenv(
-            "TMUX_PANE", screen.tmux("new-window", "-d", "-P", "-F", "#{pane_id}", "sleep 600").strip()
-        )
-        monkeypatch.setenv("TMUX", f"{screen.socket},1,0")
-        Session("s", home).start()
-        Questions(home).ask("Where am I?", session="s")
+        agent = screen.open(client, tmp_path, os.environ)
         screen.shows("w Terminal")
         screen.press("y")
         eventually(lambda: "Where am I?" in screen.tmux("show-buffer"))
         screen.press("w")
-        eventually(
-            lambda: (
-                f"{os.environ['TMUX_PANE']} 1"
-                in screen.tmux("list-panes", "-a", "-F", "#{pane_id} #{window_active}")
-            )
-        )
+        eventually(lambda: agent.variable("window_active") == "1")
 
 
 def test_the_report_follows_into_a_pipe(live):
     command = [CELLDECK, "--home", live.root, "governor", "report", "-n", "1", "--follow"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as tail:
+        watchdog = threading.Timer(30, tail.terminate)  # a line that never comes must not hang the run
+        watchdog.start()
         try:
             assert "tripped    s-K3F9Q2ZA" in tail.stdout.readline()
             fail_three_times(live)
             assert tail.stdout.readline().endswith("3 consecutive tool errors: Bash(make release) ×3\n")
         finally:
+            watchdog.cancel()
             tail.terminate()
 
 
 def test_the_demo_runs_every_cell_and_leaves_nothing_behind(scratch_user, tmp_path):
     with terminal(["env", f"TMPDIR={tmp_path}", CELLDECK, "demo"]) as screen:
-        for part in ("DEMO", "STUCK", "1 Friday", "id=102"):
+        for part in ("DEMO", "STUCK", "1 Allow once", "id=102"):
+            screen.shows(part)
+        screen.press("1")
+        for part in ("Allowed: Run npm", "1 Friday"):
             screen.shows(part)
         screen.press("1")
         screen.press("F2", "+")
@@ -123,8 +121,7 @@ def test_the_demo_runs_every_cell_and_leaves_nothing_behind(scratch_user, tmp_pa
         screen.press("F5")
         screen.shows("Migrate the orders table")
         screen.press("F3")
-        for part in ("recovered",):
-            screen.shows(part)
+        screen.shows("recovered")
         screen.press("q")
         screen.shows("ended with 0")
     assert [*tmp_path.iterdir(), *scratch_user.iterdir()] == []

@@ -19,9 +19,9 @@ from console.tui.drafts.editor import Editor
 from console.tui.keys import bindings, name_of_key, split_keys
 from console.tui.panes.body import Body
 from console.tui.panes.face import PaneFace
+from console.tui.panes.filtering import Filtering
 from console.tui.panes.loader import Loader
 from console.tui.panes.messages import BorderMessages
-from console.tui.widgets.filter_box import FilterBox
 from console.tui.widgets.lines import LinesView
 from console.views.actions import Action, Hint, action, actions_of
 from console.views.drafts import KeptDraft
@@ -56,7 +56,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self.view = self.VIEW(workspace, self.face)
         self.loader = Loader(self, self.view, self._load_ended)
         self.parts = Body(self.view)
-        self._filter_box: FilterBox | None = None
+        self._filtering = Filtering(self, self._refilter, self.take_focus)
         self._guard_timer: Timer | None = None
         self._shown_title = ""
         self.covered_row: str | None = None
@@ -208,17 +208,14 @@ class Pane(Vertical, Generic[V], can_focus=False):
 
     @action("pane.filter", "slash", "Filter", "Show only the rows that hold some words")
     async def open_filter(self) -> None:
-        if not self._filter_box:
-            self._filter_box = FilterBox(self._refilter, self.take_focus, self._clear_filter)
-            await self.mount(self._filter_box, after=self.parts.notice)
-        self._filter_box.take_focus()
+        await self._filtering.open(after=self.parts.notice)
 
     @action("pane.back", "escape", "Back", "Cancel a call, or clear the filter", footer=False)
     def go_back(self) -> None:
         if self.face.calls:
             self.face.cancel_calls()
         else:
-            self._clear_filter()
+            self._filtering.clear()
 
     @action("pane.copy", "y", "Copy", "Copy what is selected", footer=False)
     def copy_selected(self) -> None:
@@ -231,7 +228,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
 
     @property
     def can_go_back(self) -> bool:
-        return bool(self.face.calls or self._filter_box)
+        return bool(self.face.calls or self._filtering.is_open)
 
     # The focus, the draft and the filter.
 
@@ -298,13 +295,6 @@ class Pane(Vertical, Generic[V], can_focus=False):
         if self.view.snapshot is not None:
             self.shown()
         self.redraw()
-
-    def _clear_filter(self) -> None:
-        if self._filter_box:
-            self.take_focus()
-            self._filter_box.remove()
-            self._filter_box = None
-            self._refilter("")
 
 
 def is_typing(node: Widget) -> bool:

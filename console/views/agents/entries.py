@@ -69,6 +69,8 @@ class Entry(NamedTuple):
             return NEEDS_YOU
         if self.stuck:
             return STUCK
+        if self.subagent is None and outcome and self.agent.subagents:
+            return WORKING  # it waits for them, and not for the operator
         if self.subagent is None and outcome:
             return outcome
         return self.state

@@ -55,6 +55,13 @@ def test_a_subagent_is_under_its_parent_with_only_its_own_timeline(agent, other,
     assert ("echo hello" in desk.detail, "Delegate" in desk.detail) == (True, False)
 
 
+def test_an_agent_that_waits_for_its_subagent_is_at_work(agent, desk):
+    agent.send("claude/SubagentStart", agent_id="helper")
+    agent.send("claude/Stop")
+    desk.reload()
+    assert "working" in desk.rows[0]
+
+
 def test_two_agents_of_one_project_and_branch_are_told_apart(desk, sample):
     with fake_agent(sample, "0199-aaaa") as one, fake_agent(sample, "0199-bbbb") as two:
         one.send("claude/SessionStart")
