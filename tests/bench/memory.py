@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -36,8 +37,11 @@ numbers = itertools.count(100_000)
 
 
 def row(what, measure, rounds=5):
-    times = [timed(measure) for _ in range(rounds)]
-    print(f"  {what:34} {statistics.median(times):8.1f} ms   fastest {min(times):8.1f}", flush=True)
+    report(what, [timed(measure) for _ in range(rounds)])
+
+
+def report(what, times, remark=""):
+    print(f"  {what:34} {statistics.median(times):8.1f} ms   fastest {min(times):8.1f}{remark}", flush=True)
 
 
 def prompt():
@@ -72,20 +76,23 @@ class Scene:
     def hook(self):
         hook = CELLDECK_HOOK, "codex", "--home", self.home.root
         row("first prompt, building the index", partial(run, *hook, data=self.event), 1)
-        row("bare Python", partial(run, sys.executable, "-c", "pass"), 15)
-        row("prompt hook, no server", partial(run, *hook, data=self.event), self.rounds // 2)
+        time.sleep(2)  # a file that is newer than this is read again at every look
+        self.beside_python("prompt hook, no server", hook)
         sockets, pid = self.home.private("sockets"), str(os.getpid())
         relayed = sys.executable, "-I", "-S", relay.__file__, sockets, pid
         with McpPipe([*self.celldeck, "mcp", "--hooked"]) as server:
             eventually((sockets / relay.socket_name(pid)).exists)
             run(*relayed, *hook, data=self.event)
-            row(
-                "bare Python, as the relay starts", partial(run, sys.executable, "-I", "-S", "-c", "pass"), 15
-            )
-            row("prompt hook, warm server", partial(run, *relayed, *hook, data=self.event), self.rounds)
+            self.beside_python("prompt hook, warm server", [*relayed, *hook], "-I", "-S")
             call = partial(server.call, session="s")
             row("MCP recall by query", partial(call, "nachos_memory_recall", query="entry 19 "))
             row("MCP put", lambda: call("nachos_memory_put", title=f"New {next(numbers)}", body="text"))
+
+    def beside_python(self, what, command, *flags):
+        """In turns with a Python that does nothing, so that both meet the same load."""
+        measures = partial(run, *command, data=self.event), partial(run, sys.executable, *flags, "-c", "pass")
+        ours, bare = zip(*(map(timed, measures) for _ in range(self.rounds)), strict=True)
+        report(what, ours, f"  {min(ours) / min(bare):.1f} times a bare Python's {min(bare):.1f}")
 
     def library(self):
         memory = Memory(self.home, "project0")

@@ -64,7 +64,8 @@ def test_an_index_is_called_outgrown_just_when_claude_code_cuts_it(rig, lines, w
     notes = [f"- note{number}.".ljust(width - 1, "x") for number in range(lines)]
     write(folder / "MEMORY.md", "\n".join(notes))
     request = claude.run("Look again")[0]
-    assert [note in request for note in notes[-2:]] == [True, False]
+    assert notes[-2] in request
+    assert f"cut off, starting at line {lines}" in request
     assert "sees the first" in rig.celldeck("nachos", "sources")
     write(folder / "MEMORY.md", "\n".join(notes[:-1]))
     assert "sees the first" not in rig.celldeck("nachos", "sources")
