@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.clients.marks import needs
+from tests.clients.marks import needs, only
 from tests.clients.model import PATIENCE
 from tests.clients.steps import Say, Shell, Subagent, Todo
 from tests.clients.wires.common import INPUT_TOKENS
@@ -114,6 +114,17 @@ def test_a_compaction_is_in_the_timeline_and_leaves_the_agent_at_rest(agent, rig
     agent.compact()
     wait_for_detail(rig, "compact")
     rig.wait_for_state(*AT_REST)
+
+
+@only("qwen", "copilot")
+def test_the_first_prompt_after_a_compaction_has_the_recap(agent, rig):
+    agent.prompt("Migrate the orders", Shell("ls no-such-table"))
+    rig.wait_for("finished")
+    agent.compact()
+    agent.shows({"qwen": "compressed from", "copilot": "new checkpoint"}[agent.name])
+    request = agent.prompt("Go on").request(0)
+    assert request.count("[celldeck: from before the compaction]") == 1
+    assert "no-such-table" in request[request.index("[celldeck: from before") :][:600]
 
 
 @needs("interactive")

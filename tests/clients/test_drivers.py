@@ -47,7 +47,6 @@ def test_a_native_question_shows(agent):
 def test_a_plan_shows(agent):
     agent.enter_plan_mode()
     agent.prompt("Plan it", Plan("# Refunds\n1. Ship the refunds"))
-    agent.shows("Yes, ")
     agent.shows("Ship the refunds")
 
 

@@ -38,7 +38,7 @@ def test_a_test_that_outlasts_edits_trips_and_the_transcript_replays_the_same(cl
 
     governor = Governor(home)
     assert [line.event for line in governor.report.last(9)] == ["tripped", "cleared"]
-    if client.name in ("claude", "codex", "gemini"):
+    if client.name in ("claude", "codex", "gemini", "qwen", "copilot"):
         transcript = AgentRecords(home).get(governor.states()[0].session).transcript
         (run,) = replay_runs(Path(transcript), governor.limits)
         assert [(trip.at, trip.signal) for trip in run.trips] == [(8, "failure")]

@@ -4,7 +4,7 @@ import importlib
 
 from cells.agent.clients.client import Client
 
-CLIENTS = ("claude", "codex", "gemini", "opencode", "hermes", "qwen")
+CLIENTS = ("claude", "codex", "gemini", "opencode", "hermes", "qwen", "copilot")
 
 
 def client_named(name: str) -> Client:

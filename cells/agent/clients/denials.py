@@ -22,19 +22,31 @@ def keep_denial(activity: Activity, request: "Request", message: str) -> None:
 
 
 @contextmanager
-def telling_denial(event: Event, identify: Callable[[], dict[str, Any]]) -> Iterator[Session]:
-    """The event's session. One reply carries all that the model is told, so the words are joined to the rest."""
+def telling_denial(
+    event: Event,
+    identify: Callable[[], dict[str, Any]],
+    also_owed: Callable[[Session], str] = lambda session: "",
+) -> Iterator[Session]:
+    """The event's session. One reply carries all that the model is told, so the words are joined to the rest.
+
+    So is what `also_owed` gives. While that runs, the session itself says nothing.
+    """
+    owed: str | None = None
     has_spoken = False
 
     def say(text: str) -> None:
         nonlocal has_spoken
-        event.add_context(f"{text}\n\n{denial}".strip())
-        has_spoken = True
+        if owed is not None:
+            event.add_context(f"{text}\n\n{owed}".strip())
+            has_spoken = True
 
     session = event.session(say, identify)
-    denial = session.activity.current().facts.get(DENIAL, "")
+    if session.agent:
+        owed = ""
+    else:
+        owed = f"{session.activity.current().facts.get(DENIAL, '')}\n\n{also_owed(session)}".strip()
     yield session
-    if denial:
+    if owed:
         if not has_spoken:
             say("")
         session.activity.note_facts(**{DENIAL: ""})

@@ -27,15 +27,13 @@ def only_in_tmux(client: Client) -> str:
 
 class KeyedReach(Reach):
     client: Client
-    # The kinds of dialog that have no place for the words of a denial.
-    wordless: tuple[str, ...] = (PERMISSION, QUESTION)
 
     def __init__(self, home: Home):
         super().__init__(home)
         self._terminals: dict[Process, Terminal] = {}
 
     def decide(self, agent: AgentRecord, request: Request, decision: Decision) -> None:
-        keyboard = self._keyboard(agent)
+        keyboard = self.keyboard(agent)
         if decision.verb == ANSWER:
             keyboard.answer(request, decision)
         elif request.kind == QUESTION:
@@ -43,13 +41,13 @@ class KeyedReach(Reach):
         else:
             others = [other for other in Requests(self.home).of(agent.id) if other.id != request.id]
             keyboard.decide(request, others, decision)
-        if decision.verb == DENY and decision.message and request.kind in self.wordless:
+        if decision.verb == DENY and decision.message and self.has_no_place_for_words(request):
             self._say_why(agent, request, decision.message)
 
     def wake(self, agent: AgentRecord) -> None:
         from cells.agent.clients.event import WAKE_PHRASE
 
-        self._keyboard(agent).submit(WAKE_PHRASE)
+        self.keyboard(agent).submit(WAKE_PHRASE)
 
     def terminal(self, agent: AgentRecord) -> "Terminal | None":
         """A process keeps its terminal, so that is checked once."""
@@ -69,16 +67,16 @@ class KeyedReach(Reach):
             if dialog.is_for(request):
                 why_not = "" if request.why_not == BEHIND_ANOTHER else request.why_not
                 shown = request._replace(why_not=why_not, route=request.route | {SHOWN: True})
-                changed.append(self.as_shown(shown, dialog))
+                changed.append(shown._replace(rule=dialog.rule or request.rule))
             elif request.route.get(SHOWN) or (is_overdue and not dialog.text):
                 closed.append(request.id)
             elif is_any_showing and request.answerable:
                 changed.append(request._replace(why_not=BEHIND_ANOTHER))
         return Sight(closed=tuple(closed), changed=tuple(each for each in changed if each not in requests))
 
-    def as_shown(self, request: Request, dialog: Any) -> Request:
-        """The request, with whatever only its dialog tells."""
-        return request
+    def has_no_place_for_words(self, request: Request) -> bool:
+        """Whether the words of a denial must follow in a prompt."""
+        return request.kind in (PERMISSION, QUESTION)
 
     def _say_why(self, agent: AgentRecord, request: Request, message: str) -> None:
         """A No ends the turn, so a new turn must carry the words."""
@@ -88,11 +86,11 @@ class KeyedReach(Reach):
 
         keep_denial(Activity(self.home, agent.id), request, message)
         try:
-            self._keyboard(agent).submit(WAKE_PHRASE, seconds=DRAWN_WITHIN)
+            self.keyboard(agent).submit(WAKE_PHRASE, seconds=DRAWN_WITHIN)
         except Refusal as refusal:
             raise Refusal(f"denied; it gets your words at its next prompt, because {refusal}") from None
 
-    def _keyboard(self, agent: AgentRecord) -> "Keyboard[Any]":
+    def keyboard(self, agent: AgentRecord) -> "Keyboard[Any]":
         terminal = super().terminal(agent)
         if terminal is None:
             raise Refusal(only_in_tmux(self.client))

@@ -9,6 +9,7 @@ NAMES = [
     "opencode",
     "hermes",
     "qwen",
+    "copilot",
 ]
 
 DRIVERS = {name: import_module(f"{__name__}.{name}").DRIVER for name in NAMES}

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 from tests.clients.drivers.driver import ABILITIES, INSTALLED, Driver
 from tests.clients.steps import Call
@@ -13,9 +14,9 @@ class Copilot(Driver):
     name = "copilot"
     package = "@github/copilot"
     program = "copilot/node_modules/@github/copilot-linux-*/copilot"
-    can = frozenset(ABILITIES)
+    can = frozenset(ABILITIES) - {"start", "todo"}
 
-    ready_text = "commands"
+    ready_text = "? help"
     dialog_text = "Do you want to"
     unattended = ("--allow-all",)
 
@@ -42,6 +43,16 @@ class Copilot(Driver):
     def headless_asking(self, prompt):
         return self.interactive("-p", prompt)
 
+    def enter_plan_mode(self):
+        self.submit("/plan")
+        self.shows("Execution mode: Plan")
+
+    def escape(self):
+        """It takes two to interrupt a turn."""
+        super().escape()
+        time.sleep(0.2)
+        super().escape()
+
     def shell(self, step):
         return [Call("bash", {"command": step.command, "description": "A step"})]
 
@@ -50,6 +61,24 @@ class Copilot(Driver):
 
     def ours(self, step):
         return [Call(f"celldeck-{step.tool}", step.arguments)]
+
+    def ask(self, step):
+        fields = {}
+        for number, question in enumerate(step.questions):
+            field = {"type": "string", "enum": list(question.options)}
+            if question.several:
+                field = {"type": "array", "items": field}
+            fields[f"field{number}"] = field | {"title": question.text}
+        return [
+            Call("ask_user", {"message": "I need to know more", "requestedSchema": {"properties": fields}})
+        ]
+
+    def plan(self, step):
+        return [Call("exit_plan_mode", {"summary": step.text})]
+
+    def subagent(self, step):
+        helper = {"name": "helper", "description": "A part", "agent_type": "general-purpose"}
+        return [Call("task", helper | {"prompt": step.task, "mode": "background"})]
 
 
 DRIVER = Copilot

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cells.agent.clients.screens import has_question, key_of, squeezed
+from cells.agent.clients.screens import has_question, key_of, last_box, squeezed
 from cells.requests import COMMAND, DIFF, PLAN, QUESTION, Question, Request
 
 ALLOW_ONCE = "Allow once"
@@ -16,6 +16,7 @@ class Dialog(NamedTuple):
     text: str = ""  # all that is in its box; "" when no dialog is up
     inner: str = ""  # the box within it, which holds the command or the change
     options: dict[str, str] = {}  # each one's key, by its words
+    rule: str = ""  # never read: its events tell the rule
 
     def asks(self, question: Question) -> bool:
         return REVIEW not in self.text and has_question(self.text, question.text)
@@ -43,15 +44,7 @@ class Dialog(NamedTuple):
 
 
 def read_dialog(screen: str) -> Dialog:
-    """A dialog is a box with nothing under it. Any other box is history, and has the prompt below."""
-    lines = screen.rstrip().splitlines()
-    if not lines or not lines[-1].startswith("╰"):
-        return Dialog()
-    box: list[str] = []
-    for line in reversed(lines[:-1]):
-        if line.startswith("╭"):
-            break
-        box.insert(0, line.rstrip().removeprefix("│").removesuffix("│"))
+    box = last_box(screen)
     inner = [line.strip().strip("│") for line in box if line.startswith(" │")]
     choices = re.findall(r"(?m)^ [● ] +(\d)\. +(.*?) *$", "\n".join(box))
     return Dialog("\n".join(box), "\n".join(inner), {words: key for key, words in choices})

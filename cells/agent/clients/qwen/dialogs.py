@@ -6,7 +6,6 @@ keys cannot serve: outside tmux, and for a subagent, which in the background is 
 """
 
 import os
-import time
 from typing import Any
 
 from cells.agent.activity import Activity
@@ -17,6 +16,7 @@ from cells.agent.clients.keyed_reach import only_in_tmux
 from cells.agent.clients.qwen import CLIENT, SHELL
 from cells.agent.clients.qwen.results import REFUSED
 from cells.agent.clients.qwen.screen import read_dialog
+from cells.agent.clients.screens import with_shown_rule
 from cells.agent.clients.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
 from cells.agent.terminals import Terminal
@@ -30,9 +30,6 @@ from cells.requests import (
     question_request,
     tool_request,
 )
-
-SHOWS_WITHIN = 1.0
-LOOK_EVERY = 0.03
 
 
 def before_dialog(event: Event, session: Session) -> None:
@@ -69,8 +66,8 @@ def list_dialog(event: Event, activity: Activity) -> None:
         return
     request = request_of(tool, as_object(arguments), event.text("cwd"))
     agent = activity.current()
-    if not activity.requests.of(agent.id):  # or its dialog is behind another, and its rule is read later
-        request = _with_rule(request, Terminal(agent.tmux_socket, agent.pane))
+    terminal = Terminal(agent.tmux_socket, agent.pane)
+    request = with_shown_rule(request, lambda: read_dialog(terminal.screen()))
     activity.list_request(request)
 
 
@@ -106,17 +103,6 @@ def _clues(tool: str, arguments: Row) -> list[str]:
         return [server, name]
     subjects = [arguments.get("url"), arguments.get("command"), arguments.get("file_path")]
     return [tool, *(os.path.basename(str(subject).rstrip("/")) for subject in subjects if subject)]
-
-
-def _with_rule(request: Request, terminal: Terminal) -> Request:
-    """Only the dialog tells what "always" would allow."""
-    deadline = time.monotonic() + SHOWS_WITHIN
-    while request.kind == PERMISSION and time.monotonic() < deadline:
-        dialog = read_dialog(terminal.screen())
-        if dialog.is_for(request):
-            return request._replace(rule=dialog.rule)
-        time.sleep(LOOK_EVERY)
-    return request
 
 
 def _verdict(decision: Decision) -> dict[str, str]:

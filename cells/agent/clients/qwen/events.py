@@ -12,6 +12,7 @@ from cells.agent.clients.transcripts import as_object, objects_in, time_of, todo
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home
+from cells.home.agents import AgentRecords
 from cells.home.locks import locked
 from cells.home.sessions import WORKING
 
@@ -66,17 +67,17 @@ def _begin_turn(event: Event) -> None:
 
 def _end_round(event: Event) -> None:
     results = results_of(event.members)
-    session = _session(event)
-    must_stop = session.activity.current().stop_asked
+    must_stop = AgentRecords(event.home).get(event.text("session_id")).stop_asked
     # A round whose calls were all declined in its dialogs ends the turn, so no model would read our words.
     is_declined = all(
         call.get("status") == "cancelled" for call in objects_in(event.members.get("tool_calls"))
     )
-    if must_stop or is_declined or session.agent:
-        session.tool_results(results, can_speak=not (must_stop or is_declined))
+    if must_stop or is_declined:
+        session = _session(event)
+        session.tool_results(results, can_speak=False)
     else:
-        with telling_denial(event, functools.partial(host.whereabouts, event)) as speaking:
-            speaking.tool_results(results)
+        with telling_denial(event, functools.partial(host.whereabouts, event)) as session:
+            session.tool_results(results)
     if must_stop:
         event.write(STOPPED)
     with session.guarded():

@@ -2,17 +2,16 @@
 
 from cells.agent.clients.keyed_reach import KeyedReach
 from cells.agent.clients.qwen import CLIENT
-from cells.agent.clients.qwen.screen import Dialog, read_dialog
+from cells.agent.clients.qwen.screen import read_dialog
 from cells.agent.clients.qwen.transcript import path_of, read_progress
 from cells.agent.clients.reach import Progress, Sight
 from cells.home.agents import AgentRecord, AgentRecords
 from cells.home.sessions import WORKING
-from cells.requests import DENY, PERMISSION, PLAN, QUESTION, Decision, Request, send_to_holder
+from cells.requests import DENY, Decision, Request, send_to_holder
 
 
 class ClientReach(KeyedReach):
     client = CLIENT
-    wordless = (PERMISSION, QUESTION, PLAN)
 
     def look(self, agent: AgentRecord, requests: list[Request]) -> Sight:
         """Its events tell of everything but a Yes in its own dialog."""
@@ -22,8 +21,8 @@ class ClientReach(KeyedReach):
             return Sight()
         return self.sight_of_dialog(read_dialog(terminal.screen()), unheld)
 
-    def as_shown(self, request: Request, dialog: Dialog) -> Request:
-        return request._replace(rule=dialog.rule)
+    def has_no_place_for_words(self, request: Request) -> bool:
+        return True
 
     def progress(self, agent: AgentRecord, subagent: str = "") -> Progress:
         return self.read_once(path_of(agent.transcript, subagent), read_progress)
