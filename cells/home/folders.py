@@ -135,14 +135,14 @@ def _open_subfolder(folder: int, name: str, create: bool) -> int:
 
 
 def _open_or_make(folder: int, name: str, flags: int) -> int:
-    try:
-        return open_inside(folder, name, flags & ~os.O_CREAT)
-    except FileNotFoundError:
-        if not flags & os.O_CREAT:
-            raise
+    """Only a file that this call has made is handed over to the folder's owner."""
+    if not flags & os.O_CREAT:
+        return open_inside(folder, name, flags)
     try:
         made = open_inside(folder, name, flags | os.O_EXCL)
-    except FileExistsError:  # another process has just made it
+    except FileExistsError:
+        if flags & os.O_EXCL:
+            raise
         return open_inside(folder, name, flags & ~os.O_CREAT)
     hand_over(made, os.fstat(folder))
     return made
