@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cells.home import BadInput, Conflict, Home, Refusal
-from cells.home.documents import Document, private_document, revive
+from cells.home.documents import FORMAT_VERSION, Document, private_document, revive
 from cells.home.jsontext import dump_json
 from cells.home.projects import parents_of
 from cells.home.settings import active_settings, load_settings
@@ -143,8 +143,9 @@ class Memory(Notebook):
         result = self.rank(prompt, cap=cap, told=told, shelf=shelf)
         last = LastPrefetch(session, int(self.home.clock()), tuple(map(prefetch_key, result.inlined)))
         if self._shelf.entries:
+            stored = dump_json({"version": FORMAT_VERSION, **asdict(last)})
             with suppress(Refusal):  # the agent needs the entries more than the operator needs the note
-                self.last_prefetch_file.update(lambda _: (dump_json(asdict(last)), None))
+                self.last_prefetch_file.update(lambda _: (stored, None))
         return result
 
     @property

@@ -8,29 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from cells.agent import Session
-from cells.home import Home
 from console.views.settings.catalog import MEMBERS
-from tests.support import configure
+from tests.support.manual import blocks, ready_for_examples
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, languages):
-    return re.findall(rf"^```({languages})\n(.*?)^```", page.read_text(), re.S | re.M)
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.name
 )
 def test_the_examples_run(page, sample, mailbox, tmp_path):
-    configure(sample, {})
-    ledger = sample.root / "deferred-questions/questions.json"
-    ledger.write_text(
-        re.sub(r'("created"|"answered_at"|"delivered"):17\d+', r"\1:2100000000", ledger.read_text())
-    )  # never old
-    Session("agent-1", Home(sample.root)).prompt("Build the docs")
+    ready_for_examples(sample)
     environment = os.environ | {
         "NODECODE_HOME": str(sample.root),
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
