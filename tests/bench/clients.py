@@ -23,8 +23,8 @@ from typing import NamedTuple
 
 from cells.governor import Governor
 from cells.home import Home
-from cells.home.agents import AgentRecords
 from cells.home.faults import recent_faults
+from cells.home.sessions import Sessions
 from tests.bench.homes import make_home, words
 from tests.clients.rig import open_rig
 from tests.clients.steps import Parallel, Say, Shell
@@ -65,9 +65,10 @@ def connected_agent(name):
 
 
 def calls_counted(home):
-    """Those of real agents. The home's made-up sessions are not on record."""
+    """Those of the real agents, and not of the home's made-up sessions."""
     governor = Governor(home)
-    return sum(governor.state(agent.id).tool_calls for agent in AgentRecords(home).all())
+    real = [session.id for session in Sessions(home).all().values() if session.folder.endswith("/user/shop")]
+    return sum(governor.state(session).tool_calls for session in real)
 
 
 def row(label, figure, target, is_met, details):

@@ -50,7 +50,7 @@ class StandInDaemon:
         self._send(self.connections, change)
 
     def start_session(self, name):
-        """Another one, which stays idle."""
+        """Another thread, which is described like the first."""
         self._send(self.connections, {"method": "thread/started", "params": {"thread": {"id": name}}})
 
     def start_turn(self):

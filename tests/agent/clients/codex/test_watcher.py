@@ -11,6 +11,7 @@ from cells.agent.clients.codex.watcher import watch
 from cells.agent.clients.event import WAKE_PHRASE
 from cells.governor import Governor
 from cells.home import Conflict, Refusal
+from cells.home.agents import AgentRecords
 from cells.home.faults import recent_faults
 from cells.home.processes import Process
 from cells.requests import ALLOW, ALWAYS, DENY, Decision
@@ -112,6 +113,26 @@ def test_a_denial_whose_words_codex_refuses_is_refused_and_stays_open(home, daem
         Waits(home).decide(wait, Decision(DENY, "Use staging"))
     assert not daemon.answers()
     Waits(home).decide(wait, Decision(DENY))
+
+
+def test_the_words_for_a_subagent_that_takes_no_input_go_to_its_parent(home, daemon):
+    daemon.start_turn()
+    daemon.thread |= {"parentThreadId": "s", "canAcceptDirectInput": False, "agentNickname": "Ash"}
+    daemon.start_session("sub")
+    daemon.tell(recorded("command-approval"), threadId="sub")
+    Waits(home).decide(listed(home), Decision(DENY, "Use staging"))
+    assert eventually(daemon.answers) == [{"decision": "decline"}]
+    (told,) = daemon.calls("turn/start")
+    assert told["threadId"] == "s"
+    assert told["input"][0]["text"].endswith("subagent Ash, and says: Use staging")
+
+
+def test_a_record_that_has_lost_its_facts_is_mended_at_the_next_change(home, daemon):
+    daemon.start_turn()
+    eventually(lambda: len(daemon.calls("hooks/list")) == 2)
+    AgentRecords(home).record("s", facts={})
+    daemon.set_status("active")
+    eventually(lambda: host.is_watched(Agents(home).get("s").record))
 
 
 def test_an_edit_has_the_diff_of_its_item(home, daemon):
