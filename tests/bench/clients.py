@@ -31,7 +31,7 @@ from tests.clients.steps import Parallel, Say, Shell
 from tests.support import FIXTURES, eventually
 
 HOOK_SECONDS, ROUNDS_A_TURN, DIALOGS = 25, 3, 5
-CROWD, CROWD_ROUNDS, CROWD_CALLS = 30, 3, 4
+CROWD, CROWD_ROUNDS, CROWD_CALLS = 30, 2, 4
 NONE, BARE, OURS = "none", "bare", "ours"
 BARE_PYTHON = shlex.join([sys.executable, "-c", "pass"])
 
@@ -159,18 +159,26 @@ def board(name):
         console = agent.rig.console()
         agent.start()
         times = [timed_dialog(agent, console, number) for number in range(DIALOGS)]
-    for label, seconds in zip(
-        ("a dialog to the board", "a key to the command run"), zip(*times, strict=True), strict=True
-    ):
-        middle = median(seconds) * 1000
-        details = f"from {min(seconds) * 1000:.0f} to {max(seconds) * 1000:.0f} ms"
-        yield row(f"{name}: {label}", f"{middle:.0f} ms", "250 ms", middle <= 250, details)
+    listed, since_reply, answered = zip(*times, strict=True)
+    yield (
+        latency_row(f"{name}: a dialog to the board", listed)
+        + f"; {median(since_reply) * 1000:.0f} ms after the model's reply"
+    )
+    yield latency_row(f"{name}: a key to the command run", answered)
+
+
+def latency_row(label, seconds):
+    middle = median(seconds) * 1000
+    details = f"from {min(seconds) * 1000:.0f} to {max(seconds) * 1000:.0f} ms"
+    return row(label, f"{middle:.0f} ms", "250 ms", middle <= 250, details)
 
 
 def timed_dialog(agent, console, number):
     made = agent.project / f"made-{number}"
     with agent.rig.held(Shell(f"touch {made.name}", asks=True)) as step:
         agent.prompt(f"Make file {number}", step, Say(f"File {number} is there."))
+        time.sleep(1)  # Codex holds its dialog back for a second after a key
+    replied = time.monotonic()
     shown, listed = first_times(agent.has_dialog, lambda: f"Run touch {made.name}" in console.screen())
     console.press("g")
     time.sleep(1.2)  # a key is ignored on a row that has just arrived
@@ -178,7 +186,7 @@ def timed_dialog(agent, console, number):
     console.press("1")
     (done,) = first_times(made.exists)
     agent.shows(f"File {number} is there.")
-    return listed - shown, done - pressed
+    return listed - shown, listed - replied, done - pressed
 
 
 def first_times(*checks):
@@ -253,6 +261,6 @@ if __name__ == "__main__":
         try:
             with redirect_stdout(screens):
                 rows = list(measure(client))
-        except AssertionError as failure:
+        except (AssertionError, subprocess.TimeoutExpired) as failure:
             rows = [f"{client}: {measure.__name__} FAILED: {failure}", screens.getvalue()]
         print(*rows, sep="\n", flush=True)

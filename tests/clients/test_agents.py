@@ -162,6 +162,8 @@ def test_w_goes_to_the_pane_of_the_agent_that_waits(client, rig):
     client.start()
     console = rig.console()
     second.start().prompt("Make a file", Shell("touch made", asks=True))
-    console.shows("touch made", PATIENCE)
-    console.press("w")
-    eventually(lambda: second.terminal.variable("window_active") == "1")
+    console.shows("Run touch made", PATIENCE)
+    console.press("b", "w")
+    rig.until(
+        lambda: (second.terminal.variable("window_active"), console.screen()), lambda seen: seen[0] == "1"
+    )

@@ -5,6 +5,7 @@ runs, because a subscriber keeps a closed session loaded.
 """
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -51,9 +52,12 @@ class Watcher:
         try:
             for name in self._daemon.loaded_threads():
                 self._handle({"method": ALREADY_LOADED, "params": {"threadId": name}})
+            looked = time.monotonic()
             while not stopping.is_set():
                 self._handle(self._daemon.receive(LOOK_EVERY))
-                self._let_closed_sessions_go()
+                if time.monotonic() - looked >= LOOK_EVERY:
+                    looked = time.monotonic()
+                    self._let_closed_sessions_go()
         finally:
             for dialog in self._dialogs.values():
                 dialog.withdraw()
