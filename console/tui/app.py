@@ -35,7 +35,7 @@ class Celldeck(Shell):
         self.deck = Deck(self.workspace, Header(home, banner), panes)
         self._follower = AgentFollower(
             self.workspace,
-            lambda: self.deck.call_later(self._route_agents),
+            lambda path: self.deck.call_later(self._route_agents, path),
             can_answer=only in (None, "questions") and not home.read_only,
         )
         self._ledger = Questions(home).path
@@ -103,10 +103,10 @@ class Celldeck(Shell):
         if fault_log(self.home).path in changed:
             self.deck.header.reload_faults()
 
-    def _route_agents(self) -> None:
+    def _route_agents(self, changed: Path) -> None:
         for pane in self.deck.panes:
             if pane.view.FOLLOWS_AGENTS:
-                pane.reload([self.home.private("agents")])
+                pane.reload([changed])
 
     def _route_nodecode(self) -> None:
         self.deck.header.show_nodecode(self.workspace.nodecode.status)

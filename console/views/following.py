@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from cells.agent import Agent, Agents
-from cells.home import Refusal, explained, log_fault
+from cells.home import Refusal, explained, log_fault, stamp
 from cells.requests import console_open
 from console.views.workspace import Workspace
 
@@ -13,12 +14,13 @@ LOOK_SECONDS = 0.5
 
 
 class AgentFollower:
-    def __init__(self, workspace: Workspace, changed: Callable[[], object], *, can_answer: bool):
+    def __init__(self, workspace: Workspace, changed: Callable[[Path], object], *, can_answer: bool):
         self._workspace = workspace
         self._changed = changed
         self._can_answer = can_answer
         self._waker = Agents(workspace.home)
         self._seen: list[Agent] = []
+        self._sessions_stamp: object = None
         self._last_fault = ""
         self._has_answers = True
         self._is_stopped = False
@@ -53,10 +55,18 @@ class AgentFollower:
         has_changed = live != self._seen
         self._seen = live
         if has_changed:
-            self._changed()
+            self._changed(self._workspace.home.private("agents"))
+        self._look_at_sessions()
         if live and (has_changed or self._has_answers):
             self._has_answers = False
             self._waker.wake_waiting()
+
+    def _look_at_sessions(self) -> None:
+        """A record is written by replacing its file, so the folder's own stamp tells of every change."""
+        current = stamp(self._workspace.sessions_path)
+        if current != self._sessions_stamp:
+            self._sessions_stamp = current
+            self._changed(self._workspace.sessions_path)
 
     def _log_once(self, fault: str) -> None:
         if fault != self._last_fault:

@@ -9,6 +9,7 @@ from console.tui.screens.reader import Reader
 from console.tui.widgets.bar import Bar
 from console.tui.work import in_worker
 from console.views.lines import Line, Span, Tone, dotted
+from console.views.measuring import cells_of
 
 PATH_CELLS = 32
 ROOMY = 120
@@ -35,6 +36,9 @@ class Header(Bar):
         self._nodecode = status
         self._redraw()
 
+    def on_resize(self) -> None:
+        self._redraw()
+
     def reload_faults(self) -> None:
         def loaded(faults: list[Fault]) -> None:
             self._faults = faults
@@ -51,8 +55,7 @@ class Header(Bar):
         return Reader("Faults of the last day", *(lines or [[Span("None.")]]))
 
     def _redraw(self) -> None:
-        spans = [Span(" celldeck ", "key"), Span(" "), self._place, Span("   ")]
-        spans.append(Span(dotted(*self._counts), "strong", flex=1))
+        spans = [Span(dotted(*self._counts), "strong", flex=1)]
         if self._drafts:
             spans.append(Span(f" ✎ {plural(self._drafts, 'draft')} ", "warn", target="drafts"))
         if self._faults:
@@ -61,7 +64,10 @@ class Header(Bar):
             spans.append(Span(" read-only ", "warn"))
         if self._nodecode:
             spans.append(Span(f" {self._nodecode} ", "good"))
-        self.show(spans)
+        name, place = [Span(" celldeck ", "key"), Span(" ")], [self._place, Span("   ")]
+        if cells_of([*name, *place, *spans]) > self.app.size.width:  # the counts matter more
+            place = []
+        self.show([*name, *place, *spans])
 
 
 def tabs(panes: Sequence[Pane[Any]], active: Pane[Any], width: int) -> Line:

@@ -55,8 +55,9 @@ class BoardList(View[Snapshot, Key]):
         self._columns = Columns(0, 0, 0)
 
     def sources(self) -> Collection[Path]:
+        """The sessions' folder may hold thousands of files, so it is left to the `AgentFollower`."""
         with self.workspace.agents() as agents:
-            return *agents.sources, self._acting.questions.path, self.workspace.sessions_path
+            return *agents.sources, self._acting.questions.path
 
     def load(self) -> Snapshot:
         snapshot = with_waits(self.snapshot or Snapshot(), self.workspace)

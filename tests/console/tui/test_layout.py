@@ -3,6 +3,7 @@ from console.tui.deck import screen
 from console.views.face import Menu
 from console.views.lines import Span
 from tests.support import configure
+from tests.support.agents import trip
 from tests.support.pilot import press, running, screen_text, settle, shows, until
 
 
@@ -53,3 +54,10 @@ async def test_a_dialog_is_as_high_as_what_it_asks_or_describes(home):
         face.choose(Menu("Tools", [text], lambda _: [Span("a tool")], print, describe=str))
         await shows(pilot, "a tool")
         assert "line 9." in screen_text(pilot)
+
+
+async def test_the_counts_push_the_homes_path_out_of_a_narrow_header(sample, agent):
+    agent.ask()
+    trip(sample, "s")
+    async with running(sample, size=(60, 24)) as pilot:
+        assert screen_text(pilot).startswith(" celldeck  1 blocked · 3 waiting · 1 stuck")

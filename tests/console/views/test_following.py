@@ -15,7 +15,7 @@ from tests.support.desk import Desk
 
 
 @contextmanager
-def followed(home, changed=lambda: None, can_answer=True):
+def followed(home, changed=lambda path: None, can_answer=True):
     follower = AgentFollower(Workspace(home), changed, can_answer=can_answer)
     thread = threading.Thread(target=follower.run)
     thread.start()
@@ -46,11 +46,11 @@ def test_a_kill_is_noticed_though_no_file_changes(agent, sample, monkeypatch):
     monkeypatch.setattr(following, "LOOK_SECONDS", 0.01)
     agent.send("claude/UserPromptSubmit")
     changes = []
-    with followed(sample, lambda: changes.append(1), can_answer=False):
-        eventually(lambda: changes)
+    with followed(sample, changes.append, can_answer=False):
+        eventually(lambda: len(changes) == 2)  # the agents, and the sessions
         assert not is_console_open(sample)
         agent.kill()
-        eventually(lambda: len(changes) > 1)
+        eventually(lambda: changes.count(sample.private("agents")) == 2)
 
 
 def test_an_answer_from_anywhere_wakes_its_idle_agent(woken, sample):
