@@ -16,6 +16,7 @@ import pytest
 
 from cells.home import Home
 from cells.home.faults import log_fault
+from cells.home.secrets import store_token
 from console.phone.sender import Sender
 from console.views.drafts import KeptDraft, KeptDrafts
 from console.views.phone_link import PhoneFile
@@ -48,13 +49,14 @@ def use_the_questions():
     celldeck("dq", "note", "s-1", "No, Monday", "--corrects", "1")
 
 
-def use_a_watch(user):
-    """Its server is an entry of a client's, so that the grant has a definition and a pin."""
+def use_the_watches(user):
+    """One has its own server. The other's is an entry of a client's, so its grant has a definition and a pin."""
     with sdk_mailbox() as mailbox:
         entry = {"type": "http", "url": mailbox.url}
         write(user, ".claude.json", json.dumps({"mcpServers": {"mail": entry}}))
         arguments = ["--arguments", '{"folder": "work"}']
         celldeck("fleet", "add", "mail", "LIST_MAIL", *arguments, "--from", "claude:mail", "--yes")
+        celldeck("fleet", "add", "inbox", "LIST_MAIL", "--server", mailbox.url)
         celldeck("fleet", "news", "mail")
         mailbox.items += [{"id": "m8", "subject": "Invoice"}, {"id": "m9", "subject": "Lunch"}]
         celldeck("fleet", "news", "mail", "--max-new", "1")
@@ -83,16 +85,15 @@ def leave_a_draft(home):
 
 
 def store(home, user, target):
-    """Sockets cannot be stored, and locks hold nothing."""
+    """Sockets cannot be stored, locks hold nothing, and an index is built again from the text."""
     sources = {"home": home.root, "private": home.private()}
     files = {f"user/{name}": user / name for name in (".claude.json", "shop/AGENTS.md")}
     for part, folder in sources.items():
         for path in folder.rglob("*"):
-            if path.is_file() and "locks" not in path.parts:
+            if path.is_file() and not {"locks", "indexes"} & set(path.parts):
                 files[f"{part}/{path.relative_to(folder)}"] = path
     for name, path in files.items():
-        if "/indexes/" not in name:  # they are rebuilt from the text
-            write(target, name, path.read_text().replace(str(user), USER))
+        write(target, name, path.read_text().replace(str(user), USER))
 
 
 def main(target):
@@ -107,7 +108,8 @@ def main(target):
         home = Home.find()
         configure(home, {"celldeck": {"phone_after_seconds": 0, "notify_command": ["true"]}})
         celldeck("connect", "gemini")
-        use_a_watch(user)
+        store_token(home, "mcp.token", "made-up-token")
+        use_the_watches(user)
         use_delx(Path(scratch), patch)
         where = {"cwd": str(shop), "transcript_path": str(user / "transcript.jsonl")}
         with fake_agent(home, "s-0", **where) as earlier:
