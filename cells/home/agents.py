@@ -79,6 +79,12 @@ class AgentRecords:
     def ended(self) -> list[AgentRecord]:
         return _readable(self._ended)
 
+    def count_ended(self) -> int:
+        """Without reading any."""
+        with suppress(OSError):
+            return len(os.listdir(self._ended.path))
+        return 0
+
     def all(self) -> list[AgentRecord]:
         return self.live() + self.ended()
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cells.agent import CLIENTS, client_named
-from cells.home import Home, Refusal
+from cells.home import AgentRecords, Home, Refusal
 from cells.nachos import Entry, Markdown, NotesFile, Source, Sources, fold
+
+# Finding the sources reads every agent's record. With more than this, the first frame does not wait for it.
+MANY_AGENTS = 300
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,13 @@ class NotesReader:
 
     def __init__(self, home: Home):
         self.sources = open_sources(home)
+        self._agents = AgentRecords(home)
         self._overwritten: dict[NotesFile, tuple[Markdown, set[str]]] = {}
 
     def read(self, *, with_history: bool) -> Notes:
         """The history of many files takes longer than their text, so the first look goes without it."""
+        if not with_history and self._agents.count_ended() > MANY_AGENTS:
+            return {}
         return dict(self._rows(source, with_history) for source in self.sources.all())
 
     def _rows(self, source: Source, with_history: bool) -> tuple[SourceRow, list[NoteRow]]:
