@@ -1,5 +1,8 @@
 """What is particular to Copilot CLI. Run with tests/clients/run."""
 
+import json
+import shlex
+
 import pytest
 
 from cells.governor import Governor
@@ -17,8 +20,21 @@ ASK = Ours(
 ANSWERED = "The operator answered: Monday"
 
 
+def connect_claude_code(client):
+    """For the project. Gives a file that appears when something runs Claude Code's waiter."""
+    client.rig.celldeck("connect", "claude", "--project", cwd=client.project)
+    path, mark = client.project / ".claude/settings.json", client.project / "waiter-ran"
+    settings = json.loads(path.read_text())
+    (waiter,) = [
+        hook for group in settings["hooks"]["Stop"] for hook in group["hooks"] if "asyncRewake" in hook
+    ]
+    waiter["command"] = f"touch {shlex.quote(str(mark))}; {waiter['command']}"
+    path.write_text(json.dumps(settings))
+    return mark
+
+
 def test_beside_a_projects_claude_code_hooks_it_counts_and_delivers_once(client, rig, home):
-    rig.celldeck("connect", "claude", "--project", cwd=client.project)
+    waiter_ran = connect_claude_code(client)
     client.connect("--project")
     client.connect()
     agent = client.start(*client.unattended)
@@ -26,6 +42,7 @@ def test_beside_a_projects_claude_code_hooks_it_counts_and_delivers_once(client,
     assert script.request(2).count(ANSWERED) == 1
     rig.wait_for("finished")
     (session,) = Sessions(home).all().values()
+    assert waiter_ran.exists()
     assert session.client == "copilot"
     assert [state.tool_calls for state in Governor(home).states()] == [2]
     assert not recent_faults(home)
@@ -33,11 +50,9 @@ def test_beside_a_projects_claude_code_hooks_it_counts_and_delivers_once(client,
 
 
 def test_with_only_claude_codes_hooks_it_neither_hangs_nor_is_counted(client, rig, home):
-    rig.celldeck("connect", "claude", "--project", cwd=client.project)
-    settings = client.project / ".claude/settings.json"
-    settings.write_text(settings.read_text().replace("[ -e ", "touch waiter-ran; [ -e "))
+    waiter_ran = connect_claude_code(client)
     assert len(client.run("Work", Shell("echo working"))) == 2
-    assert (client.project / "waiter-ran").exists()
+    assert waiter_ran.exists()
     assert not Sessions(home).all()
 
 

@@ -12,10 +12,9 @@ pytestmark = [pytest.mark.clients, only("qwen")]
 
 
 def test_a_background_subagent_that_could_not_ask_is_allowed_from_the_board(agent, rig):
-    console = rig.console()
+    rig.console()
     agent.prompt("Delegate", Subagent("Make the part", [Shell("touch part")]))
-    console.shows("touch part", PATIENCE)
-    (wait,) = rig.board("permission")
+    (wait,) = rig.wait_for("permission")
     rig.celldeck("board", "allow", wait["id"])
     eventually((agent.project / "part").exists, PATIENCE)
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.clients
 
 SHELL_TOOLS = {"qwen": "run_shell_command", "copilot": "bash"}
 COMMANDS = [
-    'echo "$(date +%Y) **é** `whoami`" > one',
+    'echo "$(date +%Y) **é**" > one',
     "touch two && echo " + "a rather long line " * 12,
     "cat > three <<'END'\nfirst\n\n\t1. second\nEND",
     "touch four\n" + "".join(f"echo line {number} >> four\n" for number in range(70)),

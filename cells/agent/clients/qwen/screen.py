@@ -52,11 +52,12 @@ class Dialog(NamedTuple):
         return not is_a_command and all(has_letters(self.text, clue) for clue in request.route["clues"])
 
     def _shows_command(self, command: str) -> bool:
-        """Of a long command it shows only the first lines."""
+        """Of a long command it shows only the first lines. Its own warnings may follow."""
         shown, *hidden = re.split(r"\.\.\. last \d+ lines? hidden \.\.\.", self.subject)
         if hidden:
             return bool(squeezed(shown)) and squeezed(command).startswith(squeezed(shown))
-        return squeezed(shown) == squeezed(command)
+        ends = [warning.start() for warning in re.finditer(r"(?m)^ +⚠", shown)]
+        return any(squeezed(shown[:end]) == squeezed(command) for end in [*ends, len(shown)])
 
 
 def read_dialog(screen: str) -> Dialog:

@@ -58,6 +58,11 @@ def test_the_rule_is_read_from_the_dialog():
     assert read_dialog(dialog("touch made")).rule == TOUCH.rule
 
 
+def test_its_warning_is_no_part_of_the_command():
+    shown = read_dialog(dialog("echo $(date)", "⚠ Contains command substitution"))
+    assert shown.is_for(command_request("echo $(date)"))
+
+
 def test_a_long_command_is_known_by_its_first_lines():
     shown = read_dialog(dialog("make a", "... last 2 lines hidden ..."))
     assert shown.is_for(command_request("make a\nmake b\nmake c"))
