@@ -47,6 +47,14 @@ class Copilot(Driver):
         self.submit("/plan")
         self.shows("Execution mode: Plan")
 
+    def allow(self):
+        """A command that names a path outside the project asks about that path first."""
+        self.wait_for_dialog()
+        if "Do you want to allow this?" in self.screen():
+            super().allow()
+            self.shows("Do you want to run")
+        super().allow()
+
     def escape(self):
         """It takes two to interrupt a turn."""
         super().escape()
