@@ -5,14 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from cells.home.disk import read_bytes
-from cells.home.documents import Folder, file_name
+from cells.home.documents import FORMAT_VERSION, Folder, file_name, parse_document
 from cells.home.errors import DamagedFile, storage_errors
 from cells.home.folders import make_folder
-from cells.home.jsontext import dump_json, parse_json
+from cells.home.jsontext import dump_json
 from cells.home.location import Home
 from cells.home.locks import PRIVATE, locked
 from cells.home.processes import exists
-from cells.requests.request import Question, Request
+from cells.requests.request import PERMISSION, PLAN, QUESTION, Question, Request
 
 LOCK = f"{PRIVATE}requests"
 
@@ -49,7 +49,7 @@ class Requests:
         with storage_errors("write", file):
             make_folder(self.path)
             staged.touch(0o600)
-            staged.write_bytes(dump_json({"version": 1, **request._asdict()}))
+            staged.write_bytes(dump_json({"version": FORMAT_VERSION, **request._asdict()}))
             staged.replace(file)
 
     def revise(self, request: Request) -> None:
@@ -86,13 +86,24 @@ def socket_of(home: Home, request: Request) -> Path:
 
 
 def _load(path: Path) -> Request:
-    members = parse_json(read_bytes(path) or b"", path)
-    try:
+    members = parse_document(read_bytes(path) or b"", path)
+    with suppress(TypeError, KeyError):
         known = {name: members[name] for name in Request._fields if name in members}
         known["questions"] = tuple(_question(*fields) for fields in members["questions"])
-        return Request(**known)
-    except (TypeError, KeyError):
-        raise DamagedFile(f"{path} is not a request") from None
+        request = Request(**known)
+        if _can_be_listed(request):
+            return request
+    raise DamagedFile(f"{path} is not a request")
+
+
+def _can_be_listed(request: Request) -> bool:
+    """One request that is of an unknown kind, or damaged, must not take the whole board down."""
+    return (
+        request.kind in (PERMISSION, QUESTION, PLAN)
+        and isinstance(request.text, str)
+        and isinstance(request.created, int | float)
+        and isinstance(request.holder, int)
+    )
 
 
 def _question(text: str, options: list[str], descriptions: list[str], *rest: object) -> Question:

@@ -150,3 +150,10 @@ def test_the_formats_page_names_every_stored_file():
             assert path.name == "lock" or any(
                 fnmatch(name, pattern) for pattern in patterns if pattern != "*"
             ), name
+
+
+@pytest.mark.parametrize("damage", [{"kind": "new"}, {"holder": "7"}, {"created": None}, {"version": 2}])
+def test_a_request_that_cannot_be_read_leaves_the_rest_of_the_board(stored, cli, damage):
+    (path,) = stored.private("requests").iterdir()
+    path.write_text(json.dumps(json.loads(path.read_text()) | damage))
+    assert [wait["text"] for wait in json.loads(cli(stored, "board", "--json").stdout)] == ["Which branch?"]
