@@ -83,11 +83,12 @@ def test_a_live_transcripts_half_written_line_is_passed_over(tmp_path):
 
 def test_a_folders_bad_file_is_an_error_after_the_others_are_replayed(tmp_path):
     shutil.copytree(RECORDED, tmp_path / "deep" / "er")
+    recorded = len(list(replay_runs(RECORDED, EAGER)))
     (tmp_path / "a.jsonl").write_text('{"other": 1}\n')
     runs = []
     with pytest.raises(BadInput, match=r"line 1 of .*a\.jsonl is neither a run"):
         runs.extend(replay_runs(tmp_path, EAGER))
-    assert len(runs) == 3
+    assert len(runs) == recorded >= 3
 
 
 @pytest.mark.parametrize(

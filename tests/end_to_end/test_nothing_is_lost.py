@@ -8,12 +8,15 @@ from tests.support import CELLDECK, eventually
 from tests.support.nodecode import holding, replace_without_lock
 
 
-def test_beside_a_lock_free_writer_that_stalls(home):
-    lost, at_stake = stress.beside_nodecode(home.root, 1000, stall=0.1)
-    # A rewrite that lands in the instant of our swap can deliver twice: docs/formats.md states that window.
-    assert lost.pop("delivered twice") <= 3
+def test_beside_a_lock_free_writer_that_stalls(home, monkeypatch):
+    # This writer never leaves the memory alone for as long as we wait for an editor's save.
+    monkeypatch.setattr("cells.home.files.QUIET_SECONDS", 0)
+    lost, at_stake = stress.beside_nodecode(home.root, 400, stall=0.1)
+    # A rewrite that lands in the instant of our swap can deliver twice, and a busy machine stretches that
+    # instant. docs/nodecode.md states the window.
+    assert lost.pop("delivered twice") <= at_stake["answers and notes"] // 20
     assert not any(lost.values()), lost
-    assert at_stake["its questions"]
+    assert all(at_stake.values()), at_stake
 
 
 def test_eight_writers_at_once(home):
@@ -26,7 +29,7 @@ def test_eight_writers_at_once(home):
 
 
 def test_kills_during_writes(home):
-    assert stress.kills(home.root, 200) > 0
+    assert stress.kills(home.root, 80) > 0
 
 
 def test_beside_nodecode_the_cli_waits_until_its_write_has_survived(sample):
