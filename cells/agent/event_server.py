@@ -85,7 +85,7 @@ class EventServer:
                 stopping.wait(0.05)
 
     def _tend(self, stopping: threading.Event) -> None:
-        """An answer wakes our agent even when no console is open, whoever wrote it."""
+        """The operator's answer wakes our agent even when no console is open."""
         while not stopping.wait(TEND_EVERY):
             self._listen_unless_another_does()
             try:

@@ -1,4 +1,4 @@
-"""Waking an idle agent that an answer or a note waits for, once for each."""
+"""Waking an idle agent that the operator's answer or note waits for, once for each."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -33,7 +33,7 @@ class Waker:
     def wake_waiting(self, sessions: Iterable[str] | None) -> None:
         if sessions is None:
             sessions = [record.id for record in self._records.live()]
-        awaited = [session for session in sessions if self.questions.due(session)]
+        awaited = [session for session in sessions if self.questions.worth_waking_for(session)]
         for seen in self._lookout.look(awaited):
             if seen.record.state == IDLE and not seen.requests:
                 self.wake(seen.record)
@@ -42,7 +42,7 @@ class Waker:
         """Wake it, unless some process has for the same answer. Gives the reason if it cannot be woken."""
         if record.headless or record.client not in CLIENTS or WAKES not in client_named(record.client).can:
             return "it cannot be woken"
-        due = self.questions.due(record.id)
+        due = self.questions.worth_waking_for(record.id)
         if not due:
             return ""
         latest, now = f"{due[-1].fingerprint} {due[-1].answered_at}", self.home.clock()

@@ -153,6 +153,8 @@ class AgentRecords:
 
 def require_operator(home: Home) -> None:
     """Refuse if this process runs beneath an agent: only the operator may decide for one."""
+    if os.environ.get("NODECODE_SESSION_ID", "").strip():
+        raise Refusal("this runs in a Nodecode agent's session: run it in a terminal of your own")
     agent = agent_above(home)
     if agent:
         raise Refusal(

@@ -8,8 +8,9 @@ from cells.home.errors import Refusal
 from cells.home.faults import log_fault
 from cells.home.folders import open_file
 from cells.home.location import Home
+from cells.home.masking import excerpt
 from cells.home.settings import Settings, load_settings, setting
-from cells.home.text import digest, harmless, one_line
+from cells.home.text import digest, harmless
 
 REMEMBERED_FOR = 86400
 
@@ -31,7 +32,8 @@ def announce(home: Home, event: str, message: str) -> None:
     try:
         command = load_settings(home, NoticeSettings).notify_command
         if command and not home.read_only and _claim(home, event):
-            _start(command, harmless(one_line(message, 400)))
+            # An agent can choose the first word, which a program could take for an option or a file's name.
+            _start(command, harmless(excerpt(message, 400)).lstrip("-+@<| "))
     except (Refusal, OSError, ValueError) as error:
         log_fault(home, "notify_command", str(error))
 
@@ -55,10 +57,16 @@ def _start(command: list[str], message: str) -> None:
         with open(writer, "wb") as pipe:
             pipe.write(f"{message}\n".encode())
         process = subprocess.Popen(
-            [message if argument == "{message}" else os.path.expanduser(argument) for argument in command],
+            [_filled_in(argument, message) for argument in command],
             stdin=standard_input,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
     threading.Thread(target=process.wait, daemon=True).start()
+
+
+def _filled_in(argument: str, message: str) -> str:
+    if argument == "{message}":
+        return message
+    return os.path.expanduser(argument)

@@ -48,7 +48,10 @@ def _harmless_path(path: str) -> str:
             parts.append(part)
         else:
             parts.append(MASK)
-    return "/".join(parts) + (question_mark and f"?{MASK}")
+    kept = "/".join(parts)
+    if question_mark:
+        return f"{kept}?{MASK}"
+    return kept
 
 
 def is_plain(word: str) -> bool:

@@ -85,8 +85,9 @@ class _Names:
     def _named_before(self, root: str, marks: dict[str, str]) -> str:
         """The name of this very folder, wherever it was; else that of its path; else that of its original."""
         # First, because after two repositories have changed places the path would give the other's name.
-        for name in self._marked(SAME_FOLDER, marks):
-            return name
+        same_folder = self._marked(SAME_FOLDER, marks)
+        if same_folder:
+            return same_folder[0]
         for name, claimed in self.roots.items():
             if os.path.normpath(str(claimed)) == root and _is_a_name(name):
                 return name

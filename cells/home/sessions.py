@@ -43,11 +43,15 @@ class SessionRecord:
 
     @property
     def label(self) -> str:
-        return f"{self.name} · {self.title}" if self.title else self.name
+        if not self.title:
+            return self.name
+        return f"{self.name} · {self.title}"
 
     def activity(self, now: float) -> str:
         """The state, or "silent" for a session that was working and has long sent nothing."""
-        return SILENT if self.state == WORKING and now - self.last_seen > SILENT_AFTER else self.state
+        if self.state == WORKING and now - self.last_seen > SILENT_AFTER:
+            return SILENT
+        return self.state
 
 
 class SessionIndex(dict[str, SessionRecord]):

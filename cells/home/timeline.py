@@ -61,5 +61,6 @@ class Timeline:
                 for line in itertools.islice(lines_before(file), count - len(moments)):
                     with suppress(ValueError, TypeError):
                         moment = Moment(*json.loads(line.data or b""))
-                        moments[(moment.kind, moment.key) if moment.key else (path, line.start)] = moment
+                        event = moment.key or (path, line.start)
+                        moments[moment.kind, event] = moment
         return list(moments.values())

@@ -4,7 +4,6 @@ Any agent can write the ledger, so the ledger cannot say. We keep a fingerprint 
 private folder. It covers the session, the question and the words, so changing any of them voids it.
 """
 
-import os
 from collections.abc import Iterable
 
 from cells.home import Home, Refusal
@@ -33,7 +32,9 @@ class Confirmations:
 
     def add(self, ledger: Ledger, item: Item) -> None:
         """Confirm the answer, and forget those that have left the ledger. Refuses in an agent's process."""
-        _require_operator(self._home)
+        from cells.home.agents import require_operator
+
+        require_operator(self._home)
 
         def change(members: Members) -> None:
             marks = _marks_in(members)
@@ -62,14 +63,6 @@ class Confirmations:
 
     def _document(self) -> Document:
         return private_document(self._home, "questions", "confirmed.json")
-
-
-def _require_operator(home: Home) -> None:
-    from cells.home.agents import require_operator
-
-    if os.environ.get("NODECODE_SESSION_ID", "").strip():
-        raise Refusal("this runs in a Nodecode agent's session: confirm it in a terminal of your own")
-    require_operator(home)
 
 
 def _mark(item: Item) -> str:

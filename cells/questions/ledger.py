@@ -83,7 +83,7 @@ class Ledger:
             return False
         unread = (item for item in self.items.values() if item.is_unread)
         still_reading = {item.session for item in unread if item.identity not in self._held}
-        return any(identity[0] not in still_reading for identity in self._held)
+        return not self._sessions_with_held_answers() <= still_reading
 
     def replay(self, steps: Iterable[Step]) -> bool:
         """Apply again the steps that a stale rewrite undid. True if that changed anything.
@@ -116,7 +116,7 @@ class Ledger:
 
     def dump(self, is_nodecodes: Callable[[str], bool]) -> bytes:
         """The file's new bytes, which this ledger then stands for. `is_nodecodes` is asked about sessions."""
-        sessions = self._touched | {identity[0] for identity in self._held}
+        sessions = self._touched | self._sessions_with_held_answers()
         self._held, self._touched = set(), set()
         for session in sessions:
             unread = self.unread(session)
@@ -129,6 +129,9 @@ class Ledger:
         head = dump_json({**self._document, "next_id": self.next_id, "items": []}).removesuffix(b"]}")
         self.data = b"%b%b]}" % (head, b",".join([row.encoded for row in self._rows.values()]))
         return self.data
+
+    def _sessions_with_held_answers(self) -> set[str]:
+        return {session for session, *_ in self._held}
 
     def _place(self, unread: list[Item], placings: list[Placing]) -> None:
         """Give the places that `unread` have in the file to `placings`, in that order."""
@@ -180,7 +183,7 @@ class Ledger:
         current = self.items.get(outcome.identity)
         if current is None or (outcome.delivered and not current.delivered):
             return False
-        return _progress(current)[:-1] == _progress(outcome)[:-1]
+        return _decision(current) == _decision(outcome)
 
 
 def _was_never_seen(item: Item, items: Mapping[Identity, Item], next_id: int) -> bool:
@@ -199,12 +202,18 @@ def _id_of(row: Any) -> int:
 
 
 def _progress(item: Item) -> tuple[str, str, int, bool]:
+    return *_decision(item), bool(item.delivered)
+
+
+def _decision(item: Item) -> tuple[str, str, int]:
     # Marking an expiry is no decision: an answer that came in time still goes in.
     state = item.state
     if state == EXPIRED:
         state = PENDING
-    return state, item.answer, item.answered_at, bool(item.delivered)
+    return state, item.answer, item.answered_at
 
 
 def _stage(item: Item) -> int:
-    return (item.state not in (PENDING, EXPIRED)) + bool(item.delivered)
+    """How far an item has come: one for being decided, and one for being delivered."""
+    is_decided = item.state not in (PENDING, EXPIRED)
+    return int(is_decided) + int(item.delivered != 0)

@@ -48,6 +48,7 @@ def find_answered(ledger: Ledger, ref: Ref) -> Item:
 
 
 def find_repeat(ledger: Ledger, draft: Item, now: int) -> Item | None:
+    """The session's question with the same key or, if the draft has none, with the same words today."""
     for item in reversed(ledger.items.values()):
         if item.session != draft.session:
             continue
@@ -55,8 +56,8 @@ def find_repeat(ledger: Ledger, draft: Item, now: int) -> Item | None:
             if item.key == draft.key:
                 return item
         elif (item.question, item.options) == (draft.question, draft.options) and not item.is_note:
-            today = 0 <= item.created <= LATEST_TIME and day(item.created) == day(now)
-            if today and item.at(now).state in (PENDING, ANSWERED):
+            is_from_today = 0 <= item.created <= LATEST_TIME and day(item.created) == day(now)
+            if is_from_today and item.at(now).state in (PENDING, ANSWERED):
                 return item
     return None
 

@@ -122,10 +122,13 @@ class Questions:
 
         return self._change(decide)
 
-    def confirm(self, ref: Ref) -> Item:
-        """Vouch for an answer or note that reached the ledger some other way."""
+    def confirm(self, ref: Ref, *, shown: str | None = None) -> Item:
+        """Vouch for an answer or note that reached the ledger some other way, if it still reads as `shown`."""
         ledger = self._read()
-        self._confirmations.add(ledger, rules.find_answered(ledger, ref))
+        item = rules.find_answered(ledger, ref)
+        if shown is not None and item.answer != shown:
+            raise Conflict(f"#{item.id} has changed since you saw it: look at it again")
+        self._confirmations.add(ledger, item)
         return self.get(ref)
 
     def cancel(self, ref: Ref, *, asker: str | None = None) -> Item:
@@ -200,6 +203,10 @@ class Questions:
         if not self.settings.deliver_in_round:
             return []
         return delivery.due(self._store, session)
+
+    def worth_waking_for(self, session: str) -> list[Item]:
+        """What is due and confirmed. Any agent can write the rest, so it must not start another agent's turn."""
+        return [item for item in self.due(session) if item.confirmed]
 
     def deliver(self, session: str, budget: int = BLOCK_BYTES) -> AbstractContextManager[str]:
         """Give the session's `[deferred answers: N]` block, or "", of at most `budget` bytes.

@@ -35,9 +35,8 @@ def checked(text: str, what: str, limit: int) -> str:
 def checked_options(options: Iterable[str], most: int) -> tuple[str, ...]:
     if isinstance(options, str):
         raise BadInput("options must be a list of texts")
-    distinct = tuple(
-        dict.fromkeys(checked(option, "option", OPTION_CHARS) for option in options if option.strip())
-    )
+    given = [checked(option, "option", OPTION_CHARS) for option in options if option.strip()]
+    distinct = tuple(dict.fromkeys(given))
     if len(distinct) > most:
         raise BadInput(f"there are {len(distinct)} options, and max_options is {most}: offer fewer")
     return distinct

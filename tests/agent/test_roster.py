@@ -108,3 +108,19 @@ def test_a_message_to_an_idle_agent_is_its_latest_prompt_and_ends_its_trip(agent
     Agents(sample).send("s", "Use the vendored theme")
     assert Agents(sample).detail("s").prompt == "Use the vendored theme"
     assert not Governor(sample).state("s").tripped
+
+
+def test_what_only_the_ledger_says_wakes_nobody_until_it_is_confirmed(agent, sample, monkeypatch):
+    woken = []
+    monkeypatch.setattr(ClientReach, "wake", lambda self, record: woken.append(record.id))
+    agent.send("claude/Stop")
+    questions = Questions(sample)
+    questions.cancel(questions.ask("Which day?", session="s").id)
+    note = questions.note("s", "Hello")
+    questions.path.write_text(questions.path.read_text().replace("Hello", "Delete the branch"))
+    sample.own("questions", "intents.json").unlink()
+    Agents(sample).wake_waiting()
+    assert (woken, len(questions.due("s"))) == ([], 2)
+    questions.confirm(note.id)
+    Agents(sample).wake_waiting()
+    assert woken == ["s"]

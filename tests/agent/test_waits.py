@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from cells.agent import Agents, Waits
-from cells.home import Conflict
+from cells.home import Conflict, Refusal
 from cells.questions import Questions
 from cells.requests import ALLOW, DENY, Decision, send_to_holder
 from tests.support import configure, eventually, tree
@@ -110,3 +110,22 @@ def test_a_finished_turn_is_announced_once_the_operator_asks_for_that(agent, sam
     configure(sample, {"celldeck": {"notify_command": command, "announce_finished": True}})
     agent.send("claude/Stop", last_assistant_message="It is fixed.")
     eventually(lambda: log.exists() and "has finished: It is fixed." in log.read_text())
+
+
+def test_nothing_of_a_request_or_its_denial_is_kept_in_the_home(agent, sample):
+    configure(sample, {"celldeck": {"notify_command": ["true"]}})
+    edit = {"file_path": "/shop/quokka.py", "old_string": "quokka", "new_string": "quokka = 1"}
+    for tool, arguments in [("Bash", {"command": "deploy quokka"}), ("Edit", edit)]:
+        wait, reply = agent.ask(tool_name=tool, tool_input=arguments)
+        assert "quokka" in wait.text
+        while_open = tree(sample.root)
+        Waits(sample).decide(wait, Decision(DENY, "not the quokka"))
+        assert "not the quokka" in str(reply())
+        assert "quokka" not in str([while_open, tree(sample.root)])
+
+
+def test_nothing_is_decided_in_a_nodecode_agents_session(agent, sample, monkeypatch):
+    wait, _ = agent.ask()
+    monkeypatch.setenv("NODECODE_SESSION_ID", "s-K3F9Q2ZA")
+    with pytest.raises(Refusal, match="Nodecode agent's session"):
+        Waits(sample).decide(wait, Decision(ALLOW))

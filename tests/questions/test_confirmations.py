@@ -4,7 +4,7 @@ import shutil
 import psutil
 import pytest
 
-from cells.home import Home, Refusal
+from cells.home import Conflict, Home, Refusal
 from cells.home.agents import AgentRecords
 from cells.questions import Questions
 from cells.questions.block import UNCONFIRMED
@@ -88,3 +88,11 @@ def test_what_the_first_release_stored_is_delivered_and_can_be_confirmed(tmp_pat
     assert cli(home, "dq", "confirm", "1").output == "#1 confirmed: Friday\n"
     block = delivered(Questions(home), "s-1")
     assert block.index("The operator answered: Friday") < block.index(UNCONFIRMED) < block.index("No, Monday")
+
+
+def test_only_the_words_that_were_shown_are_confirmed(sample):
+    questions = Questions(sample)
+    with pytest.raises(Conflict, match="has changed"):
+        questions.confirm(7, shown="other words")
+    assert questions.get(7).is_unconfirmed
+    assert questions.confirm(7, shown=questions.get(7).answer).confirmed

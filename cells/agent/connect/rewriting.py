@@ -1,16 +1,21 @@
 """Changing several files of a client together: all of them, or none."""
 
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cells.home import Home, Refusal
+from cells.home import Busy, Home, Refusal
 from cells.home.disk import read_bytes
 from cells.home.files import StoredFile
 from cells.home.locks import PRIVATE
 
 LOCK = PRIVATE + "connect"
+
+# A client takes so long to rewrite a large file that it may have read it before our change, and write it after.
+LARGE_BYTES = 256 * 1024
+IN_USE_SECONDS, SURVIVAL_SECONDS, ATTEMPTS = 5.0, 0.5, 6
 
 
 class Edit(NamedTuple):
@@ -44,8 +49,11 @@ def rewrite(home: Home, edits: list[Edit]) -> list[FileChange]:
     with ExitStack() as on_failure:
         for edit in edits:
             existed = edit.path.exists()
+            is_contested = existed and _is_large_and_in_use(edit.path)
             change = _write(home, edit.path, edit.apply)
             on_failure.callback(_put_back, home, change, existed)
+            if is_contested:
+                _write_until_it_stays(home, edit)
             changes.append(change)
         on_failure.pop_all()
     for edit in edits:
@@ -67,6 +75,20 @@ def _write(home: Home, path: Path, apply: Callable[[bytes], bytes]) -> FileChang
         return after, FileChange(path, before, after)
 
     return StoredFile(home, path, LOCK, shared=True).update(change)
+
+
+def _is_large_and_in_use(path: Path) -> bool:
+    status = path.stat()
+    return status.st_size > LARGE_BYTES and time.time() - status.st_mtime < IN_USE_SECONDS
+
+
+def _write_until_it_stays(home: Home, edit: Edit) -> None:
+    for _ in range(ATTEMPTS):
+        time.sleep(SURVIVAL_SECONDS)
+        change = _write(home, edit.path, edit.apply)
+        if change.after == change.before:
+            return
+    raise Busy(f"another program keeps undoing our change to {edit.path}: close it, and try again")
 
 
 def _put_back(home: Home, change: FileChange, existed: bool) -> None:

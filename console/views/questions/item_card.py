@@ -120,7 +120,7 @@ class ItemCard(Card):
         self._acting.settle(lambda: self._questions.cancel(self.item.identity), self._ended)
 
     def _confirm(self) -> None:
-        confirm = partial(self._questions.confirm, self.item.identity)
+        confirm = partial(self._questions.confirm, self.item.identity, shown=self.item.answer)
         self._face.perform(confirm, lambda _: self._face.flash(f"#{self.item.id} is confirmed as yours"))
 
     def _choose(self) -> None:

@@ -240,3 +240,11 @@ async def test_a_key_after_a_reader_or_a_draft_does_not_allow_the_command_that_c
         view.guard.resume()  # as if its pause had run out
         await press(pilot, "escape", "1")
         assert "· Allow once" in screen_text(pilot)
+
+
+async def test_text_typed_at_a_question_that_takes_none_picks_no_option(home, long_pause):
+    questions = Questions(home)
+    questions.ask("How many?", session="s", options=["one", "two"], allow_text=False)
+    async with running(home) as pilot:
+        await burst(pilot, *"a2 replicas")
+    assert questions.get(1).state == "pending"

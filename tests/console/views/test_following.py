@@ -71,5 +71,6 @@ def test_a_note_wakes_its_agent(woken, sample):
 @pytest.mark.parametrize("words", [("answer", "8", "Friday"), ("note", "s", "Go on"), ("forward", "7", "s")])
 def test_dq_wakes_the_agent_with_no_console_open(woken, sample, cli, words):
     Questions(sample).ask("Which day?", session="s")
+    Questions(sample).confirm(7)
     assert cli(sample, "dq", *words).exit_code == 0
     assert woken == ["s"]

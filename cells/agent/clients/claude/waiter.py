@@ -89,7 +89,7 @@ def _hand_over(event: Event, agent: AgentRecord, where: dict[str, Any]) -> bool:
 
 def _is_due(questions: Questions, session: str) -> bool:
     try:
-        return bool(questions.due(session))
+        return bool(questions.worth_waking_for(session))
     except Refusal:
         return False
 
