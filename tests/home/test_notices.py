@@ -11,7 +11,7 @@ def test_the_notify_command_runs_once_an_event_with_the_message_as_plain_text(ho
     script = "import json, sys; print(json.dumps([sys.argv[2], input()]), file=open(sys.argv[1], 'a'))"
     configure(home, {"celldeck": {"notify_command": [sys.executable, "-c", script, str(log), "{message}"]}})
     for event in ("one", "one", "two"):
-        announce(home, event, f"--@{event} $(id) token=hunter22\n\x1b")
+        announce(home, event, f"-- @ {event} $(id) token=hunter22\n\x1b")
     eventually(lambda: log.exists() and log.read_text().count("\n") == 2)
     messages = sorted(map(json.loads, log.read_text().splitlines()))
     assert messages == [[f"{event} $(id) token=*** ␛"] * 2 for event in ("one", "two")]
