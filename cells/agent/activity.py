@@ -165,7 +165,7 @@ class Activity:
         return request
 
     def announce(self, request: "Request") -> None:
-        self.log(timeline.ASKED, request.text)
+        self.log(timeline.ASKED, request.text, key=request.id)
         self._notify(f"request {request.id}", f"needs you: {request.text}")
 
     def answered_elsewhere(self, request: "Request") -> None:

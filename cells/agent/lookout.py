@@ -13,6 +13,7 @@ from cells.home.agents import FAILED, AgentRecord, AgentRecords
 from cells.home.locks import locked
 from cells.home.processes import Process, exists
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, WORKING, Sessions
+from cells.home.text import digest
 from cells.requests import QUESTION, Request, Requests
 
 # A process that exists may be a zombie, or another with the same id. Finding that out costs more.
@@ -34,6 +35,7 @@ class Lookout:
         self.requests = Requests(home)
         self._reaches: dict[str, Reach] = {}
         self._running: dict[Process, float] = {}
+        self._announced: set[str] = set()
 
     @property
     def sources(self) -> list[Path]:
@@ -81,7 +83,16 @@ class Lookout:
                 seen = self.records.get(record.id)
         if sight.state == NEEDS_YOU and not still_open:
             still_open = (_unlisted(record, sight),)
+            self._announce_once(still_open[0])
         return Seen(seen, still_open)
+
+    def _announce_once(self, request: Request) -> None:
+        from cells.agent.activity import Activity
+
+        if request.id not in self._announced:
+            self._announced.add(request.id)
+            with suppress(Refusal):
+                Activity(self.home, request.session).announce(request)
 
     def _sight(self, record: AgentRecord, requests: list[Request]) -> Sight:
         try:
@@ -146,11 +157,12 @@ def _as_seen(record: AgentRecord, sight: Sight, now: float) -> AgentRecord:
 
 def _unlisted(record: AgentRecord, sight: Sight) -> Request:
     """Stands for a dialog that no event told us of."""
+    created = sight.since or record.since
     return Request(
         QUESTION,
         sight.waits_for or "A dialog in its terminal",
         why_not=UNLISTED,
-        id=f"d{record.id[:7]}",
+        id="d" + digest(f"{record.id} {created}")[:7],
         session=record.id,
-        created=sight.since or record.since,
+        created=created,
     )

@@ -7,7 +7,7 @@ from cells.agent import Agents, Waits
 from cells.agent.clients import event
 from cells.home import BadInput
 from cells.requests import ALLOW, ALWAYS, DENY, Decision, console_open
-from tests.support import eventually
+from tests.support import configure, eventually
 
 
 def verdict(reply):
@@ -111,6 +111,18 @@ def test_a_dialog_that_no_hook_is_told_of_is_listed(agent, sample, show_status):
     show_status("waiting", since=sample.clock() - 5, waitingFor="input needed")
     (wait,) = Waits(sample).of_agents()
     assert (wait.text, wait.answerable) == ("Input needed", False)
+
+
+def test_such_a_dialog_is_announced_once_whoever_sees_it(agent, sample, show_status, tmp_path):
+    log = tmp_path / "notices"
+    configure(sample, {"celldeck": {"notify_command": ["sh", "-c", 'cat >> "$0"', str(log)]}})
+    agent.send("claude/UserPromptSubmit")
+    show_status("waiting", since=sample.clock() - 5, waitingFor="input needed")
+    Waits(sample).of_agents()
+    Waits(sample).of_agents()
+    eventually(lambda: log.exists() and "needs you: Input needed" in log.read_text())
+    assert len(list(sample.own("announced").iterdir())) == 1
+    assert [moment.kind for moment in Agents(sample).detail("s").timeline].count("asked") == 1
 
 
 def test_a_subagent_is_not_held_without_a_console(agent, sample):
