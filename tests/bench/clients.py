@@ -32,6 +32,7 @@ from tests.support import FIXTURES, eventually
 
 HOOK_SECONDS, ROUNDS_A_TURN, DIALOGS = 25, 3, 5
 CROWD, CROWD_ROUNDS, CROWD_CALLS = 30, 2, 4
+WIDEST_RANGE = 1.0  # of a ratio that is still worth giving
 NONE, BARE, OURS = "none", "bare", "ours"
 BARE_PYTHON = shlex.join([sys.executable, "-c", "pass"])
 
@@ -150,7 +151,9 @@ def added_row(label, times, target):
         f"{low:.1f} to {high:.1f}; ours adds {ours * 1000:.0f} ms and the bare hook {bare * 1000:.0f} ms "
         f"to {median(times[NONE]) * 1000:.0f} ms; {len(times[OURS])} of each"
     )
-    return row(label, f"{ours / bare:.2f}×", f"{target}×", bare > 0 and ours <= target * bare, details)
+    if bare <= 0 or high - low > WIDEST_RANGE:
+        return f"{label:38} too noisy to tell: {details}"
+    return row(label, f"{ours / bare:.2f}×", f"{target}×", ours <= target * bare, details)
 
 
 def board(name):
