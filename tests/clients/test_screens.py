@@ -13,7 +13,7 @@ SHELL_TOOLS = {"qwen": "run_shell_command", "copilot": "bash"}
 COMMANDS = [
     'echo "$(date +%Y) **é**" > one',
     "touch two && echo " + "a rather long line " * 12,
-    "cat > three <<'END'\nfirst\n\n\t1. second\nEND",
+    "cat > three <<'END'\nfirst\n\n  1. second\nEND",
     "touch four\n" + "".join(f"echo line {number} >> four\n" for number in range(70)),
 ]
 

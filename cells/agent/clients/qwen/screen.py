@@ -26,7 +26,7 @@ class Dialog(NamedTuple):
 
     @property
     def always(self) -> str:
-        """The option that adds a rule. An edit's "allow always" would change the mode, so it is none."""
+        """The option that adds a rule, unless it is cut short. An edit's "allow always" would change the mode."""
         offered = (words for words in self.options if words.startswith(ALWAYS_ALLOW))
         return next((words for words in offered if words.endswith(IN_THIS_PROJECT)), "")
 
@@ -101,11 +101,11 @@ def _dialog_in(text: str) -> Dialog:
         return Dialog(text)
     head, listed = text[: starts[-1]], text[starts[-1] :]
     options, chosen = {}, ""
-    # An option's words may wrap, and then go on under themselves.
-    for cursor, key, words in re.findall(r"(?m)^ +([›❯]?) *(?:\[.\] )?(\d)\. (.*(?:\n {8}\S.*)*)", listed):
-        options[" ".join(words.split())] = key
+    for cursor, key, words in re.findall(r"(?m)^ +([›❯]?) *(?:\[.\] )?(\d)\. (.*)", listed):
+        options[words] = key
         if cursor:
             chosen = key
-    # A blank line parts the call's own lines from the subject, which ends at the dialog's question.
-    subject = re.split(r"(?m)^   \S", head.split("\n\n", 1)[-1])[0]
+    # The subject ends at the dialog's question, and is further in than the call's own lines above it.
+    above_question = re.split(r"(?m)^   \S", head)[0]
+    subject = re.split(r"(?m)^ {0,4}\S.*$", above_question)[-1]
     return Dialog(text, subject, options, chosen)

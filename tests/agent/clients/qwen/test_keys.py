@@ -18,14 +18,14 @@ def dialog(*command_lines, below=WAITING):
         "  > Make a file",
         "",
         f"  ? Shell {command_lines[0]} ←",
+        *(f"    {line}" for line in command_lines[1:]),
         "",
         *(f"     {line}        █" for line in command_lines),
         "",
         "   Allow execution of: 'touch'?",
         "",
         "   › 1. Yes, allow once",
-        "     2. Always allow run 'touch *' commands in this",
-        "        project",
+        "     2. Always allow run 'touch *' commands in this project",
         "     3. Always allow run 'touch *' commands for this user",
         "     4. No, suggest changes (esc)",
         "",
@@ -56,6 +56,12 @@ def test_the_key_is_read_from_the_dialog(verb, key):
 
 def test_the_rule_is_read_from_the_dialog():
     assert read_dialog(dialog("touch made")).rule == TOUCH.rule
+
+
+def test_a_command_with_a_blank_line_is_known_whole_and_not_by_a_part():
+    shown = read_dialog(dialog("rm -rf build", "", "touch made"))
+    assert shown.is_for(command_request("rm -rf build\n\ntouch made"))
+    assert not shown.is_for(TOUCH)
 
 
 def test_its_warning_is_no_part_of_the_command():
