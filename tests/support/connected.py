@@ -31,15 +31,24 @@ def settle(user):
 
 
 def connect_as_0_1_0(user, home, client):
-    """Write what `celldeck connect CLIENT` wrote in 0.1.0, for a user who had no settings."""
+    """Write what `celldeck connect CLIENT` wrote in 0.1.0, beside any other settings that the user has."""
     recorded = FIXTURES / "connected-v1"
     receipt = {}
     for path in recorded.rglob("*.*"):
         name = str(path.relative_to(recorded))
         if name.startswith(client):
             text = path.read_text().replace("@BIN@", str(Path(sys.executable).parent))
-            receipt[str(write(user, f".{name}", text.replace("@HOME@", str(home.root))))] = []
+            text = _added_to(user / f".{name}", text.replace("@HOME@", str(home.root)))
+            receipt[str(write(user, f".{name}", text))] = []
     write(home.own(), "connections.json", json.dumps({"version": 1, "connections": {client: receipt}}))
+
+
+def _added_to(path, text):
+    if not path.exists():
+        return text
+    if path.suffix == ".toml":
+        return f"{path.read_text()}\n{text}"
+    return json.dumps(json.loads(path.read_text()) | json.loads(text))
 
 
 def settings_files(folder):
