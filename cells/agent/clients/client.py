@@ -27,6 +27,7 @@ class Client(NamedTuple):
     resume: str = ""  # the command that opens a session again, less the session's id
     can: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()  # names of the notes files that it loads itself
+    to_restart: str = "Restart it."  # what makes it start our server afresh
     notes_folder: str = ""  # the folder, beside a transcript, in which it keeps notes of its own
 
     @property

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cells.agent.clients import CLIENTS
 from cells.agent.connect.connection import Connection
+from cells.agent.connect.earlier_servers import clients_with_earlier_servers
 from cells.agent.connect.receipts import Receipts, Target
 from cells.agent.setup import Problem
 from cells.home import Home, Refusal
@@ -32,6 +33,7 @@ def connections(home: Home) -> list[Connection]:
 
 def check_connections(home: Home) -> list[ConnectionHealth]:
     confirmed = Receipts(home).targets()
+    with_earlier_servers = clients_with_earlier_servers(home)
     checked = []
     for connection in connections(home):
         name = connection.adapter.title
@@ -42,6 +44,9 @@ def check_connections(home: Home) -> list[ConnectionHealth]:
             problems = [_run_connect_again(connection, "celldeck 0.1.0 listed it, so it is out of date")]
         else:
             problems = _problems(connection)
+        if connection.client in with_earlier_servers:
+            text = "it still runs the celldeck from before your last upgrade"
+            problems.append(Problem(text, connection.adapter.to_restart))
         checked.append(ConnectionHealth(connection, name, problems))
     return checked
 

@@ -14,4 +14,6 @@ CLIENT = Client(
     resume="codex resume",
     can=frozenset({ANSWERS, WAKES, STOPS, COUNTS_ROUNDS, COUNTS_PROVIDER_ERRORS}),
     notes=("AGENTS.md",),
+    # Its daemon outlives the terminals, and keeps one server of ours for all its sessions.
+    to_restart="Once its turns have ended: codex app-server daemon restart",
 )
