@@ -105,7 +105,13 @@ def _dialog_in(text: str) -> Dialog:
         options[words] = key
         if cursor:
             chosen = key
-    # The subject ends at the dialog's question, and is further in than the call's own lines above it.
+    return Dialog(text, _subject_in(head), options, chosen)
+
+
+def _subject_in(head: str) -> str:
+    """It follows the call's own lines, which are less far in, and a blank line. It ends at the dialog's question."""
     above_question = re.split(r"(?m)^   \S", head)[0]
-    subject = re.split(r"(?m)^ {0,4}\S.*$", above_question)[-1]
-    return Dialog(text, subject, options, chosen)
+    *call_lines, rest = re.split(r"(?m)^ {0,4}\S.*$", above_question)
+    if not call_lines:
+        return ""  # its top may be off the screen
+    return rest.partition("\n\n")[2]

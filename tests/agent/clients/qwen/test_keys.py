@@ -64,6 +64,10 @@ def test_a_command_with_a_blank_line_is_known_whole_and_not_by_a_part():
     assert not shown.is_for(TOUCH)
 
 
+def test_a_command_whose_last_line_is_indented_is_known():
+    assert read_dialog(dialog("touch", "  made")).is_for(TOUCH)
+
+
 def test_its_warning_is_no_part_of_the_command():
     shown = read_dialog(dialog("echo $(date)", "⚠ Contains command substitution"))
     assert shown.is_for(command_request("echo $(date)"))
