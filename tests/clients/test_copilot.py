@@ -56,12 +56,15 @@ def test_with_only_claude_codes_hooks_it_neither_hangs_nor_is_counted(client, ri
     assert not Sessions(home).all()
 
 
-def test_the_users_rule_against_our_tool_holds(client, home):
+def test_we_never_allow_our_own_tools_and_the_operator_can_for_good(client, rig, home):
+    client.allowed_tools = ()
     client.connect()
-    client.run(
-        "Ask", ASK, command=client.interactive("--deny-tool", "celldeck(deferred_questions)", "-p", "Ask")
-    )
+    script = client.start().prompt("Ask", ASK, ASK)
+    (wait,) = rig.wait_for("permission")
     assert not Questions(home).board().waiting
+    rig.celldeck("board", "allow", wait["id"], "--always")
+    script.request(2)
+    assert len(Questions(home).board().waiting) == 1
 
 
 def test_a_path_outside_the_project_is_asked_about_and_denied_in_words(agent, rig, tmp_path):

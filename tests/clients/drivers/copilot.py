@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 
+from cells.agent.tool_names import DELX_HOME_TOOLS, LOCAL_TOOLS
 from tests.clients.drivers.driver import ABILITIES, INSTALLED, Driver
 from tests.clients.steps import Call
 
@@ -19,6 +20,7 @@ class Copilot(Driver):
     ready_text = "? help"
     dialog_text = "Do you want to"
     unattended = ("--allow-all",)
+    allowed_tools = (*LOCAL_TOOLS, *DELX_HOME_TOOLS)  # `connect` can allow none, so its user must
 
     @classmethod
     def install(cls):
@@ -38,7 +40,7 @@ class Copilot(Driver):
         return self.interactive(*self.unattended, *flags, "-p", prompt)
 
     def interactive(self, *flags):
-        return [self.path(), *flags]
+        return [self.path(), *(f"--allow-tool=celldeck({tool})" for tool in self.allowed_tools), *flags]
 
     def headless_asking(self, prompt):
         return self.interactive("-p", prompt)

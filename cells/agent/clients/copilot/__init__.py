@@ -10,7 +10,8 @@ ASK_TOOL, PLAN_TOOL = "AskUserQuestion", "exit_plan_mode"
 CLIENT = Client(
     name="copilot",
     title="Copilot CLI",
-    afterwards="Restart Copilot CLI. It uses a project's own hooks and servers only once you trust that folder.",
+    afterwards="Restart Copilot CLI. It uses a project's own hooks and servers only once you trust that folder. "
+    "It asks before it first uses each of our tools, unless you start it with --allow-tool celldeck.",
     resume="copilot --resume",
     can=frozenset({ANSWERS, WAKES, STOPS, COUNTS_ROUNDS, COUNTS_PROVIDER_ERRORS}),
     notes=("AGENTS.md", "CLAUDE.md", "GEMINI.md"),

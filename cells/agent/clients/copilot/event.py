@@ -18,8 +18,6 @@ class CopilotEvent(Event):
         if members.get("parent_agent_id"):  # a subagent's `session_id` is its own
             session = _top_session(home, str(members["parent_agent_id"]))
         mapped = {"session_id": session, "transcript_path": transcript_of(session, context.environment)}
-        if members.get("hookName") == "permissionRequest":
-            mapped |= {"hook_event_name": "PermissionRequest", "tool_name": str(members.get("toolName"))}
         super().__init__(home, CLIENT, members | mapped, context)
 
     def identify(self) -> dict[str, Any]:

@@ -4,14 +4,12 @@ from typing import Any
 
 from cells.agent.clients.copilot import ASK_TOOL, PLAN_TOOL, PREFIX, rounds, transcript
 from cells.agent.clients.copilot.event import CopilotEvent
-from cells.agent.clients.copilot.host import denies_our_tools
 from cells.agent.clients.copilot.results import results_of
 from cells.agent.clients.denials import telling_denial
 from cells.agent.clients.event import handle_common
 from cells.agent.clients.transcripts import as_object, parsed
 from cells.agent.context import Context
 from cells.agent.session import Session
-from cells.agent.tool_names import LOCAL_TOOLS, SERVER
 from cells.home import Home
 from cells.home.timeline import COMPACTION
 
@@ -26,8 +24,6 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
         return  # an editor that reads the same hook files, and would drop what we deliver
     event = CopilotEvent(home, members, context)
     match event.name:
-        case "PermissionRequest":
-            _apply_allow_rule(event)
         case "UserPromptSubmit":
             _begin_turn(event)
         case "PostToolUse" | "PostToolUseFailure":
@@ -107,16 +103,3 @@ def _recap(session: Session) -> str:
         return ""
     session.activity.note_facts(**{COMPACTING: ""})
     return session.compacted()
-
-
-def _apply_allow_rule(event: CopilotEvent) -> None:
-    """Other clients have a setting in which `connect` allows our local tools. Copilot has only this hook."""
-    server, _, tool = event.tool.partition("/")
-    if server != SERVER or denies_our_tools(event.context.parent):
-        return
-    if tool not in LOCAL_TOOLS:
-        from cells.agent.preallowed import tools_to_preallow
-
-        if tool not in tools_to_preallow(event.home):
-            return
-    event.reply(behavior="allow")

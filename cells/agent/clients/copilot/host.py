@@ -6,9 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cells.agent.clients.transcripts import time_of
-from cells.agent.tool_names import SERVER
 from cells.home.agents import AgentRecord
-from cells.home.processes import above_shells, arguments_of
 
 
 def users_folder(environment: Mapping[str, str]) -> Path:
@@ -17,12 +15,6 @@ def users_folder(environment: Mapping[str, str]) -> Path:
 
 def transcript_of(session: str, environment: Mapping[str, str]) -> str:
     return str(users_folder(environment) / "session-state" / Path(session).name / "events.jsonl")
-
-
-def denies_our_tools(hooks_parent: int) -> bool:
-    """Whether it was started with a rule against any of them, which a hook's allow would override."""
-    rules = " ".join(arguments_of(above_shells(hooks_parent))).partition("--deny-tool")[2]
-    return SERVER in rules
 
 
 def resting_since(agent: AgentRecord) -> float:

@@ -35,9 +35,9 @@ TIMEOUT_SECONDS = 15
 
 
 def settings(commands: Commands, project: Path | None) -> list[ClientFile]:
+    """Copilot has no user-wide setting that allows a tool, and a hook's allow would override the user's rules."""
     hook = {"type": "command", "command": commands.hook, "timeoutSec": TIMEOUT_SECONDS}
     hooks = {event: [hook] for event in EVENTS}
-    hooks["PermissionRequest"] = [{"matcher": f"{SERVER}[/-].*", **hook}]
     text = json.dumps({"description": MARK, "version": 1, "hooks": hooks}, indent=2, ensure_ascii=False)
     if project:
         # Not .mcp.json, which it also reads: that file's entry is Claude Code's, and goes with its connection.

@@ -73,19 +73,6 @@ def test_our_tools_are_bound_to_the_session(copilot):
     assert copilot.send("copilot/PreToolUse.mcp") == {"modifiedArgs": {"tool": "teal", "session": "s"}}
 
 
-@pytest.mark.parametrize(
-    ("tool", "reply"),
-    [
-        ("celldeck/deferred_questions", {"behavior": "allow"}),
-        ("celldeck/fleet_news", {}),
-        ("celldeck-mail/deferred_questions", {}),
-        ("bash", {}),
-    ],
-)
-def test_only_our_local_tools_run_unasked(copilot, tool, reply):
-    assert copilot.send("copilot/PermissionRequest.mcp", toolName=tool) == reply
-
-
 def test_a_permission_is_listed_once_until_the_transcript_has_its_answer(copilot, transcript, monkeypatch):
     monkeypatch.setattr("cells.agent.clients.copilot.transcript.WRITTEN_WITHIN", 0)
     transcript.write_text("".join(LINES[:TOUCH_ASKED]))
