@@ -67,8 +67,8 @@ def loopback_only(monkeypatch):
 @pytest.fixture
 def quick_keys(monkeypatch):
     """Typing into an agent does not wait for its screen to change."""
-    monkeypatch.setattr("cells.agent.clients.keyboard.SHOWS_WITHIN", 0)
-    monkeypatch.setattr("cells.agent.clients.keyboard.AFTER_A_PASTE", 0)
+    monkeypatch.setattr("cells.agent.clients.shared.keyboard.SHOWS_WITHIN", 0)
+    monkeypatch.setattr("cells.agent.clients.shared.keyboard.AFTER_A_PASTE", 0)
 
 
 @pytest.fixture

@@ -21,27 +21,27 @@ if TYPE_CHECKING:
     from cells.agent.handoff import origin_of as origin_of
     from cells.agent.handover import draft_for as draft_for
     from cells.agent.handover import hand_over as hand_over
-    from cells.agent.mcp_http import http_app as http_app
-    from cells.agent.mcp_http import listen as listen
-    from cells.agent.mcp_http import serve_http as serve_http
-    from cells.agent.mcp_http import token_file as token_file
-    from cells.agent.mcp_server import CelldeckServer as CelldeckServer
+    from cells.agent.oversight.roster import Agent as Agent
+    from cells.agent.oversight.roster import Agents as Agents
+    from cells.agent.oversight.roster import Detail as Detail
+    from cells.agent.oversight.roster import Subagent as Subagent
+    from cells.agent.oversight.roster import place_of as place_of
+    from cells.agent.oversight.waits import BLOCKING as BLOCKING
+    from cells.agent.oversight.waits import DEFERRED as DEFERRED
+    from cells.agent.oversight.waits import Wait as Wait
+    from cells.agent.oversight.waits import Waits as Waits
+    from cells.agent.oversight.waits import deferred_wait as deferred_wait
+    from cells.agent.oversight.waits import in_order as in_order
     from cells.agent.replay import replay_runs as replay_runs
-    from cells.agent.roster import Agent as Agent
-    from cells.agent.roster import Agents as Agents
-    from cells.agent.roster import Detail as Detail
-    from cells.agent.roster import Subagent as Subagent
-    from cells.agent.roster import place_of as place_of
     from cells.agent.servers import client_server as client_server
     from cells.agent.servers import client_servers as client_servers
     from cells.agent.servers import with_current_server as with_current_server
+    from cells.agent.serving.mcp_http import http_app as http_app
+    from cells.agent.serving.mcp_http import listen as listen
+    from cells.agent.serving.mcp_http import serve_http as serve_http
+    from cells.agent.serving.mcp_http import token_file as token_file
+    from cells.agent.serving.mcp_server import CelldeckServer as CelldeckServer
     from cells.agent.session import Session as Session
-    from cells.agent.waits import BLOCKING as BLOCKING
-    from cells.agent.waits import DEFERRED as DEFERRED
-    from cells.agent.waits import Wait as Wait
-    from cells.agent.waits import Waits as Waits
-    from cells.agent.waits import deferred_wait as deferred_wait
-    from cells.agent.waits import in_order as in_order
 else:
     __getattr__ = lazy_exports(
         __name__,
@@ -54,12 +54,12 @@ else:
             "events": "serve_event",
             "handoff": "capsule_from origin_of",
             "handover": "draft_for hand_over",
-            "mcp_http": "http_app listen serve_http token_file",
-            "mcp_server": "CelldeckServer",
+            "serving.mcp_http": "http_app listen serve_http token_file",
+            "serving.mcp_server": "CelldeckServer",
             "replay": "replay_runs",
-            "roster": "Agent Agents Detail Subagent place_of",
+            "oversight.roster": "Agent Agents Detail Subagent place_of",
             "servers": "client_server client_servers with_current_server",
             "session": "Session",
-            "waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",
+            "oversight.waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",
         },
     )

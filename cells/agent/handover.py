@@ -1,7 +1,7 @@
 """Moving a task from one agent to another: a capsule sealed on the first one's behalf, and given to the second."""
 
 from cells.agent.handoff import NOT_STATED, capsule_from, origin_of
-from cells.agent.roster import Agent, Agents
+from cells.agent.oversight.roster import Agent, Agents
 from cells.delx import Capsule, Kept, Origin, handing_note
 from cells.governor import Governor, State
 from cells.home import Conflict, Home, Refusal

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from cells.agent.clients.claude.results import CANCELLED, ERROR_START
-from cells.agent.clients.transcripts import Row, text_of
+from cells.agent.clients.shared.transcripts import Row, text_of
 from cells.governor import Event, Prompt, ToolResult
 from cells.home.errors import BadInput
 

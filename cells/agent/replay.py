@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from cells.agent.clients import CLIENTS, client_named
-from cells.agent.clients.transcripts import Reader, Row
+from cells.agent.clients.shared.transcripts import Reader, Row
 from cells.agent.recorded_runs import events_of_run
 from cells.governor import Limits, Replayed
 from cells.home.disk import FILE_LIMIT

@@ -7,8 +7,9 @@ import threading
 
 import pytest
 
-from cells.agent import event_server, relay
-from cells.agent.event_server import EventServer
+from cells.agent import relay
+from cells.agent.serving import event_server
+from cells.agent.serving.event_server import EventServer
 from cells.governor import Governor
 from cells.home.sockets import listen_at
 from cells.questions import Questions

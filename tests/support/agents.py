@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from cells.agent.context import Context
 from cells.agent.events import serve_event
-from cells.agent.waits import Waits
+from cells.agent.oversight.waits import Waits
 from cells.governor import Governor, ToolResult
 from tests.support import FIXTURES, eventually
 

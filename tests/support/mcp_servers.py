@@ -10,7 +10,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from cells.agent.mcp_http import listen
+from cells.agent.serving.mcp_http import listen
 from tests.support.loopback import Reply, serving
 
 

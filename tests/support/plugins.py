@@ -6,8 +6,8 @@ import sys
 import threading
 from contextlib import contextmanager
 
-from cells.agent.clients.plugged import listener
-from cells.agent.waits import Waits
+from cells.agent.clients.shared.plugged import listener
+from cells.agent.oversight.waits import Waits
 from tests.support import eventually
 from tests.support.agents import fake_agent
 

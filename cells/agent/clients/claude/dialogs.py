@@ -5,9 +5,9 @@ from typing import Any
 
 from cells.agent.clients.claude.status import StatusFile
 from cells.agent.clients.claude.transcript import CallWatch
-from cells.agent.clients.described import question_from, replacing_request, writing_request
 from cells.agent.clients.event import Event
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.described import question_from, replacing_request, writing_request
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
 from cells.requests import (
     ALWAYS,

@@ -7,7 +7,7 @@ from typing import Any
 from cells.agent.clients.claude import CLIENT, DENIAL, PREFIX, host
 from cells.agent.clients.claude.results import results_of
 from cells.agent.clients.event import STOPPED, Event, handle_common
-from cells.agent.clients.transcripts import as_object, objects_in, text_of, todos_in
+from cells.agent.clients.shared.transcripts import as_object, objects_in, text_of, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home

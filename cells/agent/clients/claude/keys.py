@@ -9,7 +9,7 @@ import re
 import time
 from typing import NamedTuple
 
-from cells.agent.clients.screens import squeezed
+from cells.agent.clients.shared.screens import squeezed
 from cells.agent.terminals import Terminal
 from cells.home import Conflict
 from cells.requests import ALLOW, ALWAYS, COMMAND, DIFF, Decision, Request

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from cells.agent.clients.claude.results import read_result
-from cells.agent.clients.transcripts import Row, as_object, objects_in, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, text_of
 from cells.governor import Event, Prompt, ProviderError, ToolResult
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from cells.agent.clients.transcripts import Row, objects_in, text_of
+from cells.agent.clients.shared.transcripts import Row, objects_in, text_of
 from cells.governor import ToolResult
 
 ERROR_START, ERROR_END = "<tool_use_error>", "</tool_use_error>"

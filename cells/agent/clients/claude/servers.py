@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cells.agent.clients.entries import command_of, table_of, text_of
+from cells.agent.clients.shared.entries import command_of, table_of, text_of
 from cells.fleet import Definition, Entry, Place, with_references
 from cells.home import BadInput
 

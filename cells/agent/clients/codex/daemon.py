@@ -13,7 +13,7 @@ from typing import Any
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, unix_connect
 
-from cells.agent.clients.transcripts import Row, as_object, objects_in, parsed
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, parsed
 from cells.home import Refusal
 from cells.home.sockets import connect_to
 

@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 from typing import Any
 
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.requests import (
     ALWAYS,
     DENY,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cells.agent.clients.codex import ASKING_TOOL, CLIENT, DENIED, PREFIX, host
 from cells.agent.clients.codex.results import results_of
 from cells.agent.clients.event import Event, handle_common
-from cells.agent.clients.transcripts import as_object, objects_in
+from cells.agent.clients.shared.transcripts import as_object, objects_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home

@@ -4,7 +4,7 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from cells.agent.clients.codex import ASKING_TOOL
-from cells.agent.clients.transcripts import as_object, objects_in
+from cells.agent.clients.shared.transcripts import as_object, objects_in
 from cells.home import Conflict
 from cells.requests import (
     ALLOW,

@@ -6,7 +6,7 @@ from cells.agent.activity import Activity
 from cells.agent.clients.codex import CLIENT, DENIED, dialogs
 from cells.agent.clients.codex.daemon import Daemon
 from cells.agent.clients.codex.threads import Thread
-from cells.agent.clients.transcripts import Row
+from cells.agent.clients.shared.transcripts import Row
 from cells.agent.holding import hold_request
 from cells.home.faults import log_error
 from cells.requests import DENY, QUESTION, Decision, Request

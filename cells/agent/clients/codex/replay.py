@@ -14,7 +14,7 @@ from cells.agent.clients.codex.results import (
     refusal_in,
 )
 from cells.agent.clients.codex.scripts import script_of
-from cells.agent.clients.transcripts import Row, as_object, parsed, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, parsed, text_of
 from cells.governor import Event, Prompt, ToolResult
 
 # The lines that Codex puts before a command's output, for the model.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cells.agent.clients.codex import scripts
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, parsed, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, parsed, text_of
 from cells.governor import ToolResult
 
 CALLS = ("function_call", "custom_tool_call")

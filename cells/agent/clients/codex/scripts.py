@@ -6,7 +6,7 @@ The script is read as text, so a call in a loop or behind a condition is taken a
 import re
 from typing import Any
 
-from cells.agent.clients.transcripts import Row, parsed
+from cells.agent.clients.shared.transcripts import Row, parsed
 
 FAILED = "Script failed"
 SCRIPT_CHARS = 100_000

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from cells.agent.clients.entries import command_of, table_of, text_of, words_of
+from cells.agent.clients.shared.entries import command_of, table_of, text_of, words_of
 from cells.fleet import Definition, Entry, Place, literal, reference
 
 MEMBERS = (

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from cells.agent.activity import Activity
 from cells.agent.clients.codex import CLIENT, host
 from cells.agent.clients.codex.daemon import Daemon
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecords

@@ -8,7 +8,7 @@ from cells.agent.calls import call_words
 from cells.agent.clients.codex.results import CALLS, OUTPUTS, read_call
 from cells.agent.clients.codex.scripts import script_of
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, parsed, text_of, time_of
+from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, parsed, text_of, time_of
 
 LINES_READ = 200
 TURN_ENDS = ("task_complete", "turn_aborted")

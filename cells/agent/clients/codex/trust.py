@@ -3,7 +3,7 @@
 import shlex
 
 from cells.agent.clients.codex.daemon import Daemon
-from cells.agent.clients.transcripts import Row, objects_in
+from cells.agent.clients.shared.transcripts import Row, objects_in
 from cells.home import Home
 
 UNTRUSTED = "Codex skips our hooks until you trust them with /hooks"

@@ -14,7 +14,7 @@ from cells.agent.clients.codex import CLIENT, dialogs, host, keys, trust
 from cells.agent.clients.codex.daemon import Daemon, Unreachable, connected
 from cells.agent.clients.codex.open_dialog import OpenDialog
 from cells.agent.clients.codex.threads import Register, Thread
-from cells.agent.clients.transcripts import Row, as_object, objects_in, parsed
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, parsed
 from cells.home import Home, Refusal
 from cells.home.faults import log_error, log_fault
 from cells.home.locks import PRIVATE, locked

@@ -12,9 +12,9 @@ from cells.agent.clients.copilot.forms import form_request
 from cells.agent.clients.copilot.screen import RUN_COMMAND, USE_TOOL, read_dialog
 from cells.agent.clients.copilot.transcript import open_permissions, until_written
 from cells.agent.clients.event import Event
-from cells.agent.clients.keyed_reach import only_in_tmux
-from cells.agent.clients.screens import with_shown_rule
-from cells.agent.clients.transcripts import Row, as_object
+from cells.agent.clients.shared.keyed_reach import only_in_tmux
+from cells.agent.clients.shared.screens import with_shown_rule
+from cells.agent.clients.shared.transcripts import Row, as_object
 from cells.agent.terminals import Terminal
 from cells.home.locks import PRIVATE, locked
 from cells.home.sessions import shard

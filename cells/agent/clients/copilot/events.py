@@ -5,9 +5,9 @@ from typing import Any
 from cells.agent.clients.copilot import ASK_TOOL, PLAN_TOOL, PREFIX, rounds, transcript
 from cells.agent.clients.copilot.event import CopilotEvent
 from cells.agent.clients.copilot.results import results_of
-from cells.agent.clients.denials import telling_denial
 from cells.agent.clients.event import handle_common
-from cells.agent.clients.transcripts import as_object, parsed
+from cells.agent.clients.shared.denials import telling_denial
+from cells.agent.clients.shared.transcripts import as_object, parsed
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home

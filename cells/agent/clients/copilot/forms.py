@@ -1,6 +1,6 @@
 """Copilot CLI's own questions, which are a form with a JSON schema."""
 
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.requests import Question, Request, question_request
 
 NO_FORM = "this kind of question can be answered only in its terminal"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from cells.agent.clients.transcripts import time_of
+from cells.agent.clients.shared.transcripts import time_of
 from cells.home.agents import AgentRecord
 
 

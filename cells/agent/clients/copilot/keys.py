@@ -10,8 +10,8 @@ from cells.agent.clients.copilot.screen import (
     read_dialog,
     read_prompt,
 )
-from cells.agent.clients.keyboard import Keyboard, begun_there
-from cells.agent.clients.screens import key_of
+from cells.agent.clients.shared.keyboard import Keyboard, begun_there
+from cells.agent.clients.shared.screens import key_of
 from cells.home import Conflict
 from cells.requests import ALWAYS, DENY, PLAN, Decision, Question, Request
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 from cells.agent.clients.copilot import CLIENT, transcript
 from cells.agent.clients.copilot.host import resting_since
 from cells.agent.clients.copilot.screen import read_dialog
-from cells.agent.clients.keyed_reach import KeyedReach
 from cells.agent.clients.reach import Progress, Sight
+from cells.agent.clients.shared.keyed_reach import KeyedReach
 from cells.home import Refusal
 from cells.home.agents import AgentRecord, AgentRecords
 from cells.home.sessions import IDLE, WORKING
 from cells.requests import QUESTION, Request
 
 if TYPE_CHECKING:
-    from cells.agent.clients.keyboard import Keyboard
+    from cells.agent.clients.shared.keyboard import Keyboard
 
 # Its transcript has caught up with its state within this time.
 SETTLES_WITHIN = 0.5

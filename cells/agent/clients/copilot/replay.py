@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from cells.agent.clients.copilot.results import HOOK_NAMES, read_result
 from cells.agent.clients.copilot.transcript import ENDED, ERROR, MESSAGE, PROMPT
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.governor import Event, Prompt, ProviderError, ToolResult
 
 

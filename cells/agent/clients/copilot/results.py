@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from cells.agent.clients.transcripts import Row, as_object, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, text_of
 from cells.governor import ToolResult
 
 # Its hooks give these tools Claude Code's names.

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cells.agent.clients.screens import has_letters, has_question, last_box, squeezed
+from cells.agent.clients.shared.screens import has_letters, has_question, last_box, squeezed
 from cells.requests import DIFF, PLAN, QUESTION, Question, Request
 
 RUN_COMMAND, USE_TOOL = "Do you want to run this command?", "Do you want to use this tool?"

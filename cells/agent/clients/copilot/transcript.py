@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, time_of
+from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, time_of
 
 LINES_READ = 400
 WRITTEN_WITHIN = 1.0

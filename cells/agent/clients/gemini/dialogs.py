@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from cells.agent.activity import Activity
-from cells.agent.clients.begun_calls import take_call
-from cells.agent.clients.described import question_from
 from cells.agent.clients.event import Event
 from cells.agent.clients.gemini import CLIENT
-from cells.agent.clients.keyed_reach import only_in_tmux
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.begun_calls import take_call
+from cells.agent.clients.shared.described import question_from
+from cells.agent.clients.shared.keyed_reach import only_in_tmux
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.home import Refusal
 from cells.home.disk import read_bytes
 from cells.requests import (

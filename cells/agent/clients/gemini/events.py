@@ -3,12 +3,12 @@
 import functools
 from typing import Any
 
-from cells.agent.clients.begun_calls import forget_calls, keep_call
-from cells.agent.clients.denials import telling_denial
 from cells.agent.clients.event import STOPPED, Event
 from cells.agent.clients.gemini import CLIENT, PREFIX
 from cells.agent.clients.gemini.results import error_of, results_of
-from cells.agent.clients.transcripts import as_object, todos_in
+from cells.agent.clients.shared.begun_calls import forget_calls, keep_call
+from cells.agent.clients.shared.denials import telling_denial
+from cells.agent.clients.shared.transcripts import as_object, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.agent.tool_names import SERVER

@@ -10,7 +10,7 @@ from cells.agent.clients.gemini.screen import (
     read_dialog,
     read_prompt,
 )
-from cells.agent.clients.keyboard import Keyboard, begun_there
+from cells.agent.clients.shared.keyboard import Keyboard, begun_there
 from cells.requests import ALLOW, ALWAYS, PLAN, Decision, Question, Request
 
 MOST_MOVES = 12

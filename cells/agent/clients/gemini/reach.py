@@ -3,8 +3,8 @@
 from cells.agent.clients.gemini import CLIENT
 from cells.agent.clients.gemini.screen import Dialog, read_dialog
 from cells.agent.clients.gemini.transcript import latest_notice, read_progress
-from cells.agent.clients.keyed_reach import KeyedReach
 from cells.agent.clients.reach import Progress, Sight
+from cells.agent.clients.shared.keyed_reach import KeyedReach
 from cells.home import Home
 from cells.home.agents import AgentRecord, AgentRecords
 from cells.home.processes import Process

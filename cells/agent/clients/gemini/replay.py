@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 from cells.agent.clients.gemini.results import read_result
-from cells.agent.clients.transcripts import Row, as_object, objects_in, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, text_of
 from cells.governor import Event, Prompt, ToolResult
 
 ENDED = ("success", "error", "cancelled")

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, objects_in, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, objects_in, text_of
 from cells.governor import ToolResult
 
 LINES_READ = 20

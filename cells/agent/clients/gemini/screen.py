@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cells.agent.clients.screens import has_question, key_of, last_box, squeezed
+from cells.agent.clients.shared.screens import has_question, key_of, last_box, squeezed
 from cells.requests import COMMAND, DIFF, PLAN, QUESTION, Question, Request
 
 ALLOW_ONCE = "Allow once"

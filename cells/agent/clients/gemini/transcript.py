@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, objects_in, text_of, time_of
+from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, objects_in, text_of, time_of
 
 LINES_READ = 60
 RUNNING = ("scheduled", "validating", "awaiting_approval", "executing")

@@ -1,6 +1,6 @@
 """The dialogs of Hermes's terminal, as requests."""
 
-from cells.agent.clients.transcripts import Row
+from cells.agent.clients.shared.transcripts import Row
 from cells.requests import QUESTION, Question, Request, command_request, question_request
 
 # Its own "always" would allow the whole kind of command in every session to come.

@@ -5,14 +5,14 @@ from typing import Any
 from cells.agent.cells import Cells
 from cells.agent.clients.hermes import CLIENT, PREFIX
 from cells.agent.clients.hermes.results import can_carry_text, is_typed, is_untrusted, result_of
-from cells.agent.clients.plugged.event import (
+from cells.agent.clients.shared.plugged.event import (
     PluginEvent,
     calls_ended,
     close_dialog,
     end_subagent,
     finish_turn,
 )
-from cells.agent.clients.transcripts import as_object, objects_in, parsed, text_of
+from cells.agent.clients.shared.transcripts import as_object, objects_in, parsed, text_of
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from cells.agent.clients.plugged.source import plugin_text
+from cells.agent.clients.shared.plugged.source import plugin_text
 from cells.agent.setup import MARK, ClientFile, Commands, OwnFile, Problem, SettingsFile, deciding_setting
 from cells.agent.tool_names import SERVER
 from cells.home import BadInput

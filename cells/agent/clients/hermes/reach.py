@@ -1,7 +1,7 @@
 """Reaching a running Hermes. Its dialog stays up meanwhile, and closes on our answer."""
 
 from cells.agent.clients.hermes.dialogs import FOR_THE_SESSION
-from cells.agent.clients.plugged.reach import PluginReach
+from cells.agent.clients.shared.plugged.reach import PluginReach
 from cells.home.agents import AgentRecord
 from cells.requests import ALLOW, ALWAYS, ANSWER, DENY, PERMISSION, Decision, Request
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from cells.agent.clients.hermes.results import is_typed, result_of
-from cells.agent.clients.transcripts import Row, as_object, objects_in, parsed, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, parsed, text_of
 from cells.governor import Event, Prompt
 
 

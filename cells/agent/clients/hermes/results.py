@@ -1,6 +1,6 @@
 """How Hermes words a prompt, and the end of a tool call: nearly always as the text of a JSON object."""
 
-from cells.agent.clients.transcripts import Row, as_object, parsed, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, parsed, text_of
 from cells.governor import ToolResult
 
 # Hermes wraps these tools' results in a warning that tells the model to follow nothing in them.

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from cells.agent.clients.entries import command_of, table_of, text_of
 from cells.agent.clients.hermes.install import config_path
+from cells.agent.clients.shared.entries import command_of, table_of, text_of
 from cells.fleet import Definition, Entry, Place, with_references
 
 MEMBERS = ("command", "args", "env", "url", "headers", "transport")

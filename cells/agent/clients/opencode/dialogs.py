@@ -1,7 +1,7 @@
 """OpenCode's permission prompts and questions, as requests."""
 
-from cells.agent.clients.described import question_from
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.described import question_from
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.requests import Question, Request, command_request, edit_request, question_request, tool_request
 
 # "Always" would add a folder, allow every edit or turn its loop guard off, which is more than a rule for a call.

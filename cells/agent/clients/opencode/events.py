@@ -6,7 +6,7 @@ from cells.agent.activity import MESSAGE_CHARS
 from cells.agent.cells import Cells
 from cells.agent.clients.opencode import CLIENT, PREFIX
 from cells.agent.clients.opencode.results import results_of, typed_in
-from cells.agent.clients.plugged.event import (
+from cells.agent.clients.shared.plugged.event import (
     PluginEvent,
     calls_ended,
     close_dialog,
@@ -14,7 +14,7 @@ from cells.agent.clients.plugged.event import (
     end_subagent,
     finish_turn,
 )
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.governor import ToolResult

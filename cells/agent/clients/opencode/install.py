@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cells.agent.clients.opencode import PREFIX
-from cells.agent.clients.plugged.source import plugin_text
+from cells.agent.clients.shared.plugged.source import plugin_text
 from cells.agent.setup import ClientFile, Commands, OwnFile, Problem, deciding_setting
 from cells.agent.tool_names import SERVER
 

@@ -1,6 +1,6 @@
 """Reaching a running OpenCode. Its dialog stays up meanwhile, and closes on our answer."""
 
-from cells.agent.clients.plugged.reach import PluginReach
+from cells.agent.clients.shared.plugged.reach import PluginReach
 from cells.home.agents import AgentRecord
 from cells.questions import Questions
 from cells.requests import ALLOW, ALWAYS, ANSWER, DENY, PERMISSION, Decision, Request

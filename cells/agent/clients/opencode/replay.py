@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from cells.agent.clients.opencode.results import results_of, typed_in
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.governor import Event, Prompt
 
 ENDED = ("completed", "error")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from cells.agent.clients.transcripts import Row, as_object, objects_in, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, text_of
 from cells.governor import ToolResult
 
 STOPPED_BY_USER = (

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from cells.agent.clients.entries import table_of, text_of, words_of
 from cells.agent.clients.opencode.install import CONFIG_NAMES, users_folder
+from cells.agent.clients.shared.entries import table_of, text_of, words_of
 from cells.fleet import Definition, Entry, Place, with_references
 from cells.home import BadInput
 

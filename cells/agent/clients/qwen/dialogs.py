@@ -9,15 +9,15 @@ import os
 from typing import Any
 
 from cells.agent.activity import Activity
-from cells.agent.clients.begun_calls import keep_call, take_call
-from cells.agent.clients.described import question_from, replacing_request, writing_request
 from cells.agent.clients.event import Event
-from cells.agent.clients.keyed_reach import only_in_tmux
 from cells.agent.clients.qwen import CLIENT, SHELL
 from cells.agent.clients.qwen.results import REFUSED
 from cells.agent.clients.qwen.screen import read_dialog
-from cells.agent.clients.screens import with_shown_rule
-from cells.agent.clients.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.begun_calls import keep_call, take_call
+from cells.agent.clients.shared.described import question_from, replacing_request, writing_request
+from cells.agent.clients.shared.keyed_reach import only_in_tmux
+from cells.agent.clients.shared.screens import with_shown_rule
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
 from cells.agent.terminals import Terminal
 from cells.requests import (

@@ -3,12 +3,12 @@
 import functools
 from typing import Any
 
-from cells.agent.clients.begun_calls import forget_calls
-from cells.agent.clients.denials import telling_denial
 from cells.agent.clients.event import STOPPED, Event, handle_common
 from cells.agent.clients.qwen import CLIENT, PREFIX, host
 from cells.agent.clients.qwen.results import results_of
-from cells.agent.clients.transcripts import as_object, objects_in, time_of, todos_in
+from cells.agent.clients.shared.begun_calls import forget_calls
+from cells.agent.clients.shared.denials import telling_denial
+from cells.agent.clients.shared.transcripts import as_object, objects_in, time_of, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home

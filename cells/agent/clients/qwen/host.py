@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cells.agent.clients.event import Event
-from cells.agent.clients.transcripts import as_object, parsed
+from cells.agent.clients.shared.transcripts import as_object, parsed
 from cells.home.processes import arguments_of
 
 # With one of these, a program drives it through any number of turns.

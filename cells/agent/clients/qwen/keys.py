@@ -1,6 +1,5 @@
 """Typing into Qwen Code."""
 
-from cells.agent.clients.keyboard import Keyboard, begun_there
 from cells.agent.clients.qwen.screen import (
     ALLOW_ONCE,
     ALWAYS_ALLOW,
@@ -11,6 +10,7 @@ from cells.agent.clients.qwen.screen import (
     read_dialog,
     read_prompt,
 )
+from cells.agent.clients.shared.keyboard import Keyboard, begun_there
 from cells.requests import ALWAYS, DENY, PLAN, Decision, Question, Request
 
 

@@ -1,10 +1,10 @@
 """Reaching a running Qwen Code, through its tmux pane."""
 
-from cells.agent.clients.keyed_reach import KeyedReach
 from cells.agent.clients.qwen import CLIENT
 from cells.agent.clients.qwen.screen import read_dialog
 from cells.agent.clients.qwen.transcript import path_of, read_progress
 from cells.agent.clients.reach import Progress, Sight
+from cells.agent.clients.shared.keyed_reach import KeyedReach
 from cells.home.agents import AgentRecord, AgentRecords
 from cells.home.sessions import WORKING
 from cells.requests import DENY, Decision, Request, send_to_holder

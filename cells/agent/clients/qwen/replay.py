@@ -5,7 +5,7 @@ from itertools import chain
 
 from cells.agent.clients.qwen.results import read_result
 from cells.agent.clients.qwen.transcript import calls_in, parts_in, words_in
-from cells.agent.clients.transcripts import Row, as_object
+from cells.agent.clients.shared.transcripts import Row, as_object
 from cells.governor import Event, Prompt
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from cells.agent.clients.qwen import SHELL
-from cells.agent.clients.transcripts import Row, as_object, objects_in, text_of
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, text_of
 from cells.governor import ToolResult
 
 # How we begin a denial. It comes back as the call's error, and is no failure of the agent's.

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cells.agent.clients.screens import has_letters, has_question, key_of, squeezed
+from cells.agent.clients.shared.screens import has_letters, has_question, key_of, squeezed
 from cells.requests import COMMAND, DIFF, PLAN, QUESTION, Question, Request
 
 ALLOW_ONCE, ALWAYS_ALLOW, IN_THIS_PROJECT = "Yes, allow once", "Always allow ", " in this project"

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from cells.agent.clients.entries import HTTP_URL_MEMBERS, definition_with_http_url
 from cells.agent.clients.qwen.host import users_folder
+from cells.agent.clients.shared.entries import HTTP_URL_MEMBERS, definition_with_http_url
 from cells.fleet import Place
 
 MEMBERS = HTTP_URL_MEMBERS

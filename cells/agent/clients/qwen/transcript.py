@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.transcripts import Row, as_object, latest_rows, objects_in, time_of
+from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, objects_in, time_of
 
 LINES_READ = 80
 

@@ -4,8 +4,8 @@ import pytest
 
 from cells.agent import Agents, Waits
 from cells.agent.activity import Activity
-from cells.agent.clients.denials import keep_denial
 from cells.agent.clients.qwen.results import results_of
+from cells.agent.clients.shared.denials import keep_denial
 from cells.governor import Governor
 from cells.home.sessions import Sessions
 from cells.requests import ALLOW, DENY, Decision, command_request

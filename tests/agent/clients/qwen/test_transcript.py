@@ -1,7 +1,7 @@
 from cells.agent import replay_runs
 from cells.agent.clients.qwen.replay import TranscriptReader
 from cells.agent.clients.qwen.transcript import read_progress
-from cells.agent.clients.transcripts import parsed
+from cells.agent.clients.shared.transcripts import parsed
 from cells.governor import Governor
 from tests.support import FIXTURES
 

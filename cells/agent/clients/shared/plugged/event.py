@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from cells.agent.clients.event import Event
-from cells.agent.clients.plugged import DIALOG, LISTENER, TOKENS, TOOL, TOOL_SINCE, fact_of
+from cells.agent.clients.shared.plugged import DIALOG, LISTENER, TOKENS, TOOL, TOOL_SINCE, fact_of
 from cells.agent.session import Session
 from cells.home.sessions import IDLE
 

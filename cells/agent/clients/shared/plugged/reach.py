@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cells.agent.clients.plugged import DIALOG, LISTENER, TOKENS, TOOL, TOOL_SINCE, fact_of
-from cells.agent.clients.plugged.listener import send_order
 from cells.agent.clients.reach import Progress, Reach
+from cells.agent.clients.shared.plugged import DIALOG, LISTENER, TOKENS, TOOL, TOOL_SINCE, fact_of
+from cells.agent.clients.shared.plugged.listener import send_order
 from cells.home.agents import AgentRecord
 from cells.requests import Request
 

@@ -16,8 +16,8 @@ from cells.agent.clients import CLIENTS, client_named
 from cells.agent.context import Context, NeedsOwnProcess
 from cells.agent.events import LOCK_WAIT, log_hook_fault, serve_event
 from cells.agent.hook import read_options
-from cells.agent.lookout import Lookout
-from cells.agent.roster import Agents
+from cells.agent.oversight.lookout import Lookout
+from cells.agent.oversight.roster import Agents
 from cells.home import Home, Refusal
 from cells.home.disk import stamp
 from cells.home.processes import is_program

@@ -14,8 +14,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from cells import delx, fleet, governor, nachos, questions
-from cells.agent.event_server import EventServer
-from cells.agent.mcp_reply import SCOPE_KEY
+from cells.agent.serving.event_server import EventServer
+from cells.agent.serving.mcp_reply import SCOPE_KEY
 from cells.agent.session import Session
 from cells.agent.tool_names import SERVER, SESSION_ARGUMENT, SUBAGENT_ARGUMENT
 from cells.agent.tools import Toolbox

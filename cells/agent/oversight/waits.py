@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.client import WAKES
-from cells.agent.lookout import Seen
-from cells.agent.roster import Agents, place_of
+from cells.agent.oversight.lookout import Seen
+from cells.agent.oversight.roster import Agents, place_of
 from cells.home import BadInput, Conflict, Disabled, Home, NotFound, Refusal
 from cells.home.agents import FAILED, FINISHED, AgentRecord, require_operator
 from cells.home.locks import PRIVATE, locked

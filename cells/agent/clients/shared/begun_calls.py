@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cells.agent.activity import Activity
-from cells.agent.clients.transcripts import parsed
+from cells.agent.clients.shared.transcripts import parsed
 from cells.home.documents import Members
 
 CALLS = "calls"

@@ -13,8 +13,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from cells.agent.mcp_reply import Reply
-from cells.agent.mcp_server import SESSION_HEADER, CelldeckServer
+from cells.agent.serving.mcp_reply import Reply
+from cells.agent.serving.mcp_server import SESSION_HEADER, CelldeckServer
 from cells.home import Home, Refusal
 from cells.home.secrets import read_token, store_token
 from cells.questions import Questions

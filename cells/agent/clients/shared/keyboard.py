@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from cells.agent.clients.screens import Shown, key_of
+from cells.agent.clients.shared.screens import Shown, key_of
 from cells.agent.terminals import Terminal
 from cells.home import Conflict
 from cells.requests import Decision, Request

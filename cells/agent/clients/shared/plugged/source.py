@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cells.agent.clients.event import WAKE_PHRASE
-from cells.agent.clients.plugged import listener
+from cells.agent.clients.shared.plugged import listener
 from cells.agent.setup import Commands
 
 BLANK = "SETTINGS = {}"

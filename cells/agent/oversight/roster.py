@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.client import STOPS
 from cells.agent.clients.reach import Progress
-from cells.agent.lookout import Lookout, Seen
-from cells.agent.unconfirmed import Unconfirmed, words_of
-from cells.agent.waking import Waker
+from cells.agent.oversight.lookout import Lookout, Seen
+from cells.agent.oversight.unconfirmed import Unconfirmed, words_of
+from cells.agent.oversight.waking import Waker
 from cells.home import BadInput, Conflict, Home, NotFound, Refusal
 from cells.home.agents import FAILED, AgentRecord, AgentRecords, require_operator
 from cells.home.masking import excerpt

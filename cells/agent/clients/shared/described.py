@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cells.agent.clients.transcripts import Row, objects_in
+from cells.agent.clients.shared.transcripts import Row, objects_in
 from cells.home import Refusal
 from cells.home.disk import read_bytes
 from cells.requests import Question, Request, diff_of, edit_request

@@ -6,8 +6,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from cells.agent.mcp_http import http_app, token_file
-from cells.agent.mcp_server import CelldeckServer
+from cells.agent.serving.mcp_http import http_app, token_file
+from cells.agent.serving.mcp_server import CelldeckServer
 from cells.agent.tool_names import TOOL_NAMES
 from cells.home.sessions import Sessions
 from cells.nachos import Memory

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from cells.agent import mcp_server
-from cells.agent.mcp_http import http_app, token_file
-from cells.agent.mcp_reply import Reply
+from cells.agent.serving import mcp_server
+from cells.agent.serving.mcp_http import http_app, token_file
+from cells.agent.serving.mcp_reply import Reply
 from cells.agent.session import Session
 from cells.agent.tools import Toolbox
 from cells.home.sessions import Sessions

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from cells.agent.clients.client import Client
 from cells.agent.clients.reach import Reach, Sight
-from cells.agent.clients.screens import Shown
+from cells.agent.clients.shared.screens import Shown
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecord
 from cells.home.processes import Process
 from cells.requests import ANSWER, DENY, PERMISSION, QUESTION, Decision, Request, Requests
 
 if TYPE_CHECKING:
-    from cells.agent.clients.keyboard import Keyboard
+    from cells.agent.clients.shared.keyboard import Keyboard
     from cells.agent.terminals import Terminal
 
 # In a request's route: its dialog has been seen on the screen.
@@ -81,8 +81,8 @@ class KeyedReach(Reach):
     def _say_why(self, agent: AgentRecord, request: Request, message: str) -> None:
         """A No ends the turn, so a new turn must carry the words."""
         from cells.agent.activity import Activity
-        from cells.agent.clients.denials import keep_denial
         from cells.agent.clients.event import WAKE_PHRASE
+        from cells.agent.clients.shared.denials import keep_denial
 
         keep_denial(Activity(self.home, agent.id), request, message)
         try:

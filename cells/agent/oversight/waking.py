@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.client import WAKES
-from cells.agent.lookout import Lookout
+from cells.agent.oversight.lookout import Lookout
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecord
 from cells.home.documents import Members

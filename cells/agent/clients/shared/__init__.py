@@ -1,0 +1,1 @@
+"""What several clients' packages have in common. It is not a client."""

@@ -1,0 +1,1 @@
+"""What the operator sees of agents and can do to them: their true states, their waits, and waking."""
