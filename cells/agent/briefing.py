@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from cells.agent.indexing import INDEXED_AT_A_PROMPT, index_in_background
 from cells.agent.told import Told
 from cells.home import Home
 from cells.home.sessions import SessionRecord, Sessions
 from cells.home.text import cache_key
-from cells.nachos import Entry, Memory, Shelf
+from cells.nachos import Entry, Memory, NotIndexed, Shelf
 
 # Gives a piece of text of at most so many bytes.
 Part = Callable[[int], str]
@@ -29,7 +30,12 @@ class Briefing:
         inlined: list[Entry] = []
 
         def prefetch(room: int) -> str:
-            found = memory.prefetch(text, self.record.id, room, self._told.fingerprints(), shelf)
+            told = self._told.fingerprints()
+            try:
+                found = memory.prefetch(text, self.record.id, room, told, shelf, INDEXED_AT_A_PROMPT)
+            except NotIndexed:
+                index_in_background(self._home, self.record.id)
+                return ""
             self._entries_told = found.fingerprints
             inlined.extend(found.inlined)
             return found.text
@@ -39,7 +45,12 @@ class Briefing:
     def manifest(self, room: int) -> str:
         """The manifest, unless the session has this one already."""
         memory = self._memory
-        return self._manifest(memory, memory.shelf(), room, ())
+        shelf = memory.shelf()
+        if (
+            shelf.size > INDEXED_AT_A_PROMPT
+        ):  # a session is starting, so the index can be ready for its prompt
+            index_in_background(self._home, self.record.id)
+        return self._manifest(memory, shelf, room, ())
 
     def _manifest(self, memory: Memory, shelf: Shelf, room: int, marked: Sequence[Entry]) -> str:
         if self._agent:

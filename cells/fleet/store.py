@@ -61,7 +61,7 @@ class WatchStore:
         file = self._state_file(name)
         if not file.path.exists():
             return None
-        return _seen(file.load(), file.path)
+        return list(map(str, _seen(file.load(), file.path)))
 
     def save(self, watch: Watch, **changes: Any) -> Watch:
         watch = replace(watch, **changes)
@@ -76,7 +76,7 @@ class WatchStore:
         def add(members: Members) -> None:
             known = []
             if members.keys() != {"version"}:
-                known = _seen(members, file.path)
+                known = list(map(str, _seen(members, file.path)))
             seen = trimmed(list(dict.fromkeys([*known, *ids])), returned, most)
             members.update(tool=watch.tool, id_field=watch.id_field, updated_at=now, seen=seen)
 
@@ -121,13 +121,13 @@ def trimmed(seen: list[str], returned: Collection[str], most: int) -> list[str]:
     return [identifier for identifier in seen if identifier not in gone]
 
 
-def _seen(members: Members, path: Path) -> list[str]:
+def _seen(members: Members, path: Path) -> list[str | int]:
     seen = members.get("seen", "")
     if seen is None or seen is False:  # Lisp's empty list
         return []
     if not isinstance(seen, list) or not set(map(type, seen)) <= {str, int}:
         raise DamagedFile(f"{path} is corrupt: it has no list of seen ids. Mend it, or forget the watch")
-    return list(map(str, seen))
+    return seen
 
 
 def _joined(

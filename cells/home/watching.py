@@ -26,17 +26,18 @@ def changes(sources: Callable[[], Collection[Path]], stop: threading.Event) -> I
         identities = _identities(folders)
         checked_all = 0.0
         for touched in _events(identities, stop):
+            stirred = [source for source in watched if folders[source] & touched or not checked_all]
+            due = stirred
             if not touched or time.monotonic() - checked_all >= RECHECK_SECONDS:
                 checked_all = time.monotonic()
                 due = list(watched)
-            else:
-                due = [source for source in watched if folders[source] & touched]
             states = {source: _state(source) for source in due}
             changed = {source for source in due if source not in known or known[source] != states[source]}
             if changed:
                 known.update(states)
                 yield changed
-            moved = any(_folders(source) != folders[source] for source in due)
+            # Following links is costly, and a source with no event and no change is where it was.
+            moved = any(_folders(source) != folders[source] for source in {*stirred, *changed})
             if moved or sources() != watched or _identities(folders) != identities:
                 break
 

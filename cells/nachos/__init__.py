@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cells.nachos.notes_file import NotesFile as NotesFile
     from cells.nachos.prefetch import LastPrefetch as LastPrefetch
     from cells.nachos.prefetch import Match as Match
+    from cells.nachos.prefetch import NotIndexed as NotIndexed
     from cells.nachos.prefetch import Prefetch as Prefetch
     from cells.nachos.prefetch import fingerprint as fingerprint
     from cells.nachos.settings import NachosSettings as NachosSettings
@@ -52,7 +53,7 @@ else:
             "merge": "EditConflict",
             "notebook": "Notebook",
             "notes_file": "NotesFile",
-            "prefetch": "LastPrefetch Match Prefetch fingerprint",
+            "prefetch": "LastPrefetch Match NotIndexed Prefetch fingerprint",
             "settings": "NachosSettings Ranker RankerSettings",
             "shelf": "SEARCH_RESULTS Shelf",
             "source": "Source",

@@ -10,11 +10,13 @@ from cells.home import Home, Refusal
 from cells.home.folders import make_folder
 from cells.home.text import cache_key
 from cells.nachos.entries import Entry
+from cells.nachos.prefetch import NotIndexed
 from cells.nachos.shelf import Shelf
 from cells.nachos.terms import Term, indexed
 
 T = TypeVar("T")
 
+BYTES_A_DELETION = 100  # deleting a row takes about as long as indexing this much
 TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 SCHEMA = f"""
 PRAGMA synchronous = OFF;
@@ -43,8 +45,9 @@ class Index:
     title and the body), "title" or "category".
     """
 
-    def __init__(self, database: sqlite3.Connection, shelf: Shelf):
+    def __init__(self, database: sqlite3.Connection, shelf: Shelf, most_indexed: int | None):
         self._database = database
+        self._most_indexed = most_indexed
         self.size = len(shelf.document.entries) + len(shelf.borrowed)
         database.executescript(SCHEMA)
         if database.execute("SELECT checksum FROM source").fetchone() != (shelf.checksum,):
@@ -84,10 +87,14 @@ class Index:
         run = self._database.execute
         wanted = {entry.content_id: entry for entry in entries}
         known = {row for (row,) in run("SELECT id FROM lengths")}
-        for row in sorted(known - wanted.keys()):
+        stale, missing = known - wanted.keys(), wanted.keys() - known
+        work = len(stale) * BYTES_A_DELETION + sum(wanted[row].size for row in missing)
+        if self._most_indexed is not None and work > self._most_indexed:
+            raise NotIndexed(f"{len(missing):,} entries are not in it yet")
+        for row in sorted(stale):
             run("DELETE FROM entries WHERE rowid = ?", (row,))
             run("DELETE FROM lengths WHERE id = ?", (row,))
-        for row in sorted(wanted.keys() - known):
+        for row in sorted(missing):
             self._add(row, wanted[row])
         run("DELETE FROM source")
         run("INSERT INTO source SELECT ?, avg(words) FROM lengths", (checksum,))
@@ -104,12 +111,17 @@ class Index:
         self._database.execute("INSERT INTO lengths VALUES (?, ?, ?)", (row, len(text.split()), opening))
 
 
-def with_index(home: Home, name: Path, shelf: Shelf, use: Callable[[Index], T]) -> T:
-    """Give `use` the shelf's index. `name` is where it is kept, but for an ending."""
+def with_index(
+    home: Home, name: Path, shelf: Shelf, use: Callable[[Index], T], most_indexed: int | None = None
+) -> T:
+    """Give `use` the shelf's index. `name` is where it is kept, but for an ending.
+
+    Raises `NotIndexed`, and changes nothing, if it lacks more than `most_indexed` bytes of entries.
+    """
 
     def open_and_use(database: str) -> T:
         with closing(sqlite3.connect(database, timeout=home.lock_wait, isolation_level=None)) as connection:
-            result = use(Index(connection, shelf))
+            result = use(Index(connection, shelf, most_indexed))
             connection.execute("COMMIT")
             return result
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cells.home.errors import Refusal
 from cells.home.text import cache_key
 from cells.nachos.entries import Entry
 from cells.nachos.manifest import fits
@@ -23,6 +24,10 @@ FAR_BEHIND = "far behind the best"
 NO_ROOM = "no room left"
 TOLD = "this session has it already"
 FITS = "it fits"
+
+
+class NotIndexed(Refusal):
+    """The word index lacks more than the caller would wait for."""
 
 
 class Match(NamedTuple):

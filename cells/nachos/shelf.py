@@ -54,6 +54,11 @@ class Shelf:
     def by_content(self) -> dict[int, Entry]:
         return {entry.content_id: entry for entry in self.entries}
 
+    @property
+    def size(self) -> int:
+        """In bytes, with what this reader may not see."""
+        return len(self.document.data) + sum(entry.size for entry in self.borrowed)
+
     @cached_property
     def checksum(self) -> str:
         """Changes with any entry, also one that this reader may not see."""

@@ -118,8 +118,12 @@ class Memory(Notebook):
         cap: int | None = None,
         told: Collection[str] = (),
         shelf: Shelf | None = None,
+        most_indexed: int | None = None,
     ) -> Prefetch:
-        """What the prompt would get inlined. `cap` is in bytes. `told` are earlier results' fingerprints."""
+        """What the prompt would get inlined. `cap` is in bytes. `told` are earlier results' fingerprints.
+
+        Raises `NotIndexed` if more than `most_indexed` bytes of entries would have to be indexed first.
+        """
         settings = self.settings
         shelf = shelf or self.shelf()
         ranker = ranker or load_settings(self.home, RankerSettings).ranker
@@ -128,7 +132,7 @@ class Memory(Notebook):
 
             matches = rank_tfidf(shelf.entries, prompt, settings.prefetch_top_n)
             return inline_what_fits(matches, settings.prefetch_chars, cap, told)
-        matches = self._rank_bm25(shelf, prompt, settings.prefetch_top_n)
+        matches = self._rank_bm25(shelf, prompt, settings.prefetch_top_n, most_indexed)
         return inline_relevant(matches, settings.prefetch_chars, cap, told)
 
     def prefetch(
@@ -138,9 +142,10 @@ class Memory(Notebook):
         cap: int | None = None,
         told: Collection[str] = (),
         shelf: Shelf | None = None,
+        most_indexed: int | None = None,
     ) -> Prefetch:
         """`rank`, for a session that is about to get the result; noted for the pane and `nachos status`."""
-        result = self.rank(prompt, cap=cap, told=told, shelf=shelf)
+        result = self.rank(prompt, cap=cap, told=told, shelf=shelf, most_indexed=most_indexed)
         last = LastPrefetch(session, int(self.home.clock()), tuple(map(prefetch_key, result.inlined)))
         if self._shelf.entries:
             stored = dump_json({"version": FORMAT_VERSION, **asdict(last)})
@@ -223,7 +228,7 @@ class Memory(Notebook):
         self.dismiss(version)
         return change
 
-    def _rank_bm25(self, shelf: Shelf, prompt: str, count: int) -> list[Match]:
+    def _rank_bm25(self, shelf: Shelf, prompt: str, count: int, most_indexed: int | None) -> list[Match]:
         if not shelf.entries:
             return []
         from cells.nachos.terms import query_terms
@@ -240,9 +245,8 @@ class Memory(Notebook):
         kept_in = self.home.cache
         if folders or not self._store.place.is_in_home:
             kept_in = self.home.private("indexes")  # an index holds a copy of the text
-        return with_index(
-            self.home, kept_in / name, shelf, lambda index: rank_bm25(index, shelf.by_content, terms, count)
-        )
+        rank = functools.partial(rank_bm25, visible=shelf.by_content, terms=terms, count=count)
+        return with_index(self.home, kept_in / name, shelf, rank, most_indexed)
 
     def _view(self, project: str | None, borrowed: Borrowed) -> "Memory":
         if (project, borrowed) == (self.project, self._borrowed):

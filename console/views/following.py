@@ -11,6 +11,7 @@ from cells.requests import console_open
 from console.views.workspace import Workspace
 
 LOOK_SECONDS = 0.5
+AGENTS_A_SECOND = 40  # a crowd is looked at less often, so that idling costs the same
 
 
 class AgentFollower:
@@ -38,7 +39,8 @@ class AgentFollower:
                     self._look()
                 except Exception as error:  # noqa: BLE001
                     self._log_once(explained(error))
-                self._look_now.wait(LOOK_SECONDS)
+                running = sum(bool(agent.record.pid) for agent in self._seen)
+                self._look_now.wait(max(LOOK_SECONDS, running / AGENTS_A_SECOND))
 
     def stop(self) -> None:
         self._is_stopped = True

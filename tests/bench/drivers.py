@@ -1,4 +1,4 @@
-"""Driving a program as its user does: a screen in a real pty, or an MCP server on its pipes."""
+"""Driving a program as its user does: a screen in a real pty, an MCP server on its pipes, or a hook."""
 
 import fcntl
 import json
@@ -6,12 +6,21 @@ import os
 import pty
 import re
 import select
+import statistics
 import struct
 import subprocess
+import sys
+import tempfile
 import termios
 import time
+from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
+
+from cells.agent import relay
+from tests.support import CELLDECK, eventually
+from tests.support.agents import payload
 
 ESCAPES = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 
@@ -21,6 +30,60 @@ def timed(act):
     started = time.perf_counter()
     act()
     return (time.perf_counter() - started) * 1000
+
+
+def run(*command, given=b"", **options):
+    """Milliseconds that a command takes."""
+    return timed(lambda: subprocess.run(command, input=given, check=True, capture_output=True, **options))
+
+
+def in_turns(rounds, **measures):
+    """Medians by name. The first round warms up and is not counted."""
+    samples = [{name: measure() for name, measure in measures.items()} for _ in range(rounds + 1)][1:]
+    return {name: statistics.median(sample[name] for sample in samples) for name in measures}
+
+
+def report(what, milliseconds):
+    middle, most = statistics.median(milliseconds), max(milliseconds)
+    print(f"{what:52} {middle:8.1f} ms, at most {most:.0f}", flush=True)
+
+
+def become_user_of(folder):
+    """Keep the private folder and the cache in `folder`, and let Python keep its bytecode, as a user's does."""
+    os.environ["HOME"] = str(folder)
+    for name in ("XDG_CACHE_HOME", "TMUX", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
+
+
+@contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory(prefix="celldeck-bench-") as folder:
+        become_user_of(folder)
+        yield Path(folder).resolve()
+
+
+@contextmanager
+def warm_server(home, client, programs=Path(CELLDECK).parent):
+    """Gives the MCP server of an agent, which this process plays, and the command of that agent's hook."""
+    sockets, pid = home.private("sockets"), str(os.getpid())
+    script = relay.__file__
+    if programs != Path(sys.executable).parent:
+        (script,) = programs.parent.glob("lib/*/site-packages/cells/agent/relay.py")
+    hook = [programs / "celldeck-hook", client, "--home", home.root]
+    with McpPipe([programs / "celldeck", "--home", home.root, "mcp", "--hooked"]) as server:
+        eventually((sockets / relay.socket_name(pid)).exists)
+        yield server, [programs / "python", "-I", "-S", script, sockets, pid, *hook]
+
+
+def round_event(number, session="s", output="ok"):
+    """The end of a Claude Code round with one call, which is like no other."""
+    call = {
+        "tool_name": "Bash",
+        "tool_input": {"command": f"make part{number}"},
+        "tool_use_id": f"call-{number}",
+        "tool_response": output,
+    }
+    return json.dumps(payload("claude/PostToolBatch", session_id=session, tool_calls=[call])).encode()
 
 
 class Screen:
@@ -51,7 +114,7 @@ class Screen:
     def press(self, keys):
         os.write(self.master, keys.encode())
 
-    def wait_for(self, *texts, seconds=120):
+    def wait_for(self, *texts, seconds=30):
         """Until each text has been drawn."""
         waiting, drawn, deadline = {text.encode() for text in texts}, b"", time.monotonic() + seconds
         while waiting:

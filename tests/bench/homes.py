@@ -10,6 +10,7 @@ from tests.support import FIXTURES
 SYLLABLES = "ba de ki lo mu na pe ri so tu va we xi yo za".split()
 WORDS = ["".join((a, b, c)) for a in SYLLABLES for b in SYLLABLES for c in SYLLABLES]
 HAN = [chr(0x4E00 + n) for n in range(2000)]
+TRIP = json.loads((FIXTURES / "sample-home/escalation-governor/reports.jsonl").read_text().partition("\n")[0])
 
 
 def words(chance, count, chinese=False):
@@ -30,15 +31,10 @@ def entries(count, body_words=20, chinese=False):
 
 
 def report_line(number, session=None):
-    members = json.loads(
-        (FIXTURES / "sample-home/escalation-governor/reports.jsonl").read_text().partition("\n")[0]
-    )
-    return (
-        json.dumps(
-            members | {"session": session or f"s-{number % 200}", "tool_calls": number}, separators=(",", ":")
-        )
-        + "\n"
-    )
+    """A trip of two hours ago: recent enough for the Governor pane to show, and too old to ring the bell."""
+    at = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(time.time() - 7200))
+    members = TRIP | {"at": at, "session": session or f"s-{number % 200}", "tool_calls": number}
+    return json.dumps(members, separators=(",", ":")) + "\n"
 
 
 def write(root, name, content):

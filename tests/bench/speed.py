@@ -15,9 +15,19 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+from cells.home import Home
 from tests.bench import homes
-from tests.bench.drivers import McpPipe, Screen, timed
-from tests.support import FIXTURES
+from tests.bench.drivers import (
+    McpPipe,
+    Screen,
+    become_user_of,
+    in_turns,
+    round_event,
+    run,
+    timed,
+    warm_server,
+)
+from tests.support.agents import payload
 from tests.support.nodecode import replace_without_lock
 
 ONE_WIDGET = """
@@ -27,7 +37,7 @@ class One(App):
     def compose(self): yield Static("one widget")
 One().run()
 """
-FIRST_FRAME = ("Question 0", "Entry 0", "tripped", "watch0", "sample-agent")
+FIRST_FRAME = ("Question 0", "Entry 0", "tripped", "watch0", "idle", "Ship it")
 REPORT = "escalation-governor/reports.jsonl"
 
 
@@ -50,12 +60,6 @@ def install(scratch):
         )
 
 
-def in_turns(rounds, **measures):
-    """Medians by name. The first round warms up and is not counted."""
-    samples = [{name: measure() for name, measure in measures.items()} for _ in range(rounds + 1)][1:]
-    return {name: statistics.median(sample[name] for sample in samples) for name in measures}
-
-
 def row(what, ours, peer, theirs, target, unit="ms"):
     ratio = ours / theirs
     verdict = "" if target is None else f"target {target}: {'met' if ratio <= target else 'MISSED'}"
@@ -66,6 +70,9 @@ class Bench:
     def __init__(self, scratch):
         self.scratch, self.bin, self.numbers = scratch, scratch / "ours/bin", itertools.count(100_000)
         self.homes = {"small": homes.small(scratch / "small"), "large": homes.large(scratch / "large")}
+        for size in self.homes:
+            seal = self.celldeck(size, "delx", "seal", "--goal", "Ship it", "--done", "All", "--next", "Rest")
+            subprocess.run(seal, capture_output=True)  # no Delx listens, and the capsule is kept
 
     def celldeck(self, home, *arguments):
         return [self.bin / "celldeck", "--home", self.homes.get(home, home), *arguments]
@@ -185,28 +192,26 @@ class Bench:
             row("memory after 100,000 more lines", ours.megabytes(), "before", before, None, "MB")
 
     def hook(self):
-        def run(command, data=lambda: b""):
-            given = data()
-            return timed(lambda: subprocess.run(command, input=given, check=True, stdout=subprocess.DEVNULL))
+        def prompt(command):
+            members = payload("claude/UserPromptSubmit", prompt=homes.words(random, 8))
+            return run(*command, given=json.dumps(members).encode())
 
-        def event(name, member):
-            recorded = json.loads((FIXTURES / f"hook-payloads/claude/{name}.json").read_text())
-            text = f"{homes.words(random, 8)} {next(self.numbers)}"
-            return json.dumps(recorded | {member: text if member == "prompt" else {"stdout": text}}).encode()
+        def tool_round(command):
+            return run(*command, given=round_event(next(self.numbers)))
 
-        home = homes.make_home(self.scratch / "hook", 200, 1000, 100, 3, 20)
-        hook = [self.bin / "celldeck-hook", "claude", "--home", home]
-        measures = {
-            "hook on a tool result": (partial(run, hook, partial(event, "PostToolUse", "tool_response")), 6),
-            "hook on a prompt": (partial(run, hook, partial(event, "UserPromptSubmit", "prompt")), 7),
-            **{
-                f"{verb}, {size} home": (partial(run, self.celldeck(size, *verb.split())), 8)
-                for verb in ("status", "dq list")
-                for size in self.homes
-            },
-        }
-        bare = partial(run, [self.bin / "python", "-c", "pass"])
-        got = in_turns(31, bare=bare, **{what: measure for what, (measure, _) in measures.items()})
+        home = Home(homes.make_home(self.scratch / "hook", 200, 1000, 100, 3, 20))
+        alone = [self.bin / "celldeck-hook", "claude", "--home", home.root]
+        with warm_server(home, "claude", self.bin) as (_, relayed):
+            measures = {
+                "hook on a round, warm server": (partial(tool_round, relayed), 1.3),
+                "hook on a prompt, warm server": (partial(prompt, relayed), 1.5),
+                "hook on a round, no server": (partial(tool_round, alone), 10),
+                "hook on a prompt, no server": (partial(prompt, alone), 10),
+            }
+            for verb, size in itertools.product(("status", "dq list"), self.homes):
+                measures[f"{verb}, {size} home"] = partial(run, *self.celldeck(size, *verb.split())), 8
+            bare = partial(run, self.bin / "python", "-c", "pass")
+            got = in_turns(31, bare=bare, **{what: measure for what, (measure, _) in measures.items()})
         for what, (_, target) in measures.items():
             row(what, got[what], "bare Python", got["bare"], target)
 
@@ -244,7 +249,7 @@ if __name__ == "__main__":
     scratch = Path(sys.argv[1]).resolve()
     scratch.mkdir(parents=True, exist_ok=True)
     install(scratch)
-    os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
+    become_user_of(scratch / "user")
     os.chdir(scratch)
     for part in sys.argv[2:] or ("start", "tail", "live", "idle", "hook", "mcp"):
         getattr(Bench(scratch), part)()

@@ -1,5 +1,6 @@
 """The true state of each live agent: its record, checked against its process and what its client shows."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -47,11 +48,13 @@ class Lookout:
             return []
         requests = self.requests.all()  # first: a request's agent is on record before it is listed
         records = self.records.live()
-        found = []
-        for record in records:
-            if sessions is None or record.id in sessions:
-                own = [request for request in requests if request.session == record.id]
-                found.append(self._checked(record, own))
+        by_session = defaultdict(list)
+        for request in requests:
+            by_session[request.session].append(request)
+        wanted = [record for record in records if sessions is None or record.id in sessions]
+        found = [self._checked(record, by_session[record.id]) for record in wanted]
+        live = {record.process for record in records}
+        self._running = {process: at for process, at in self._running.items() if process in live}
         if sessions is None and not self.home.read_only:
             self.requests.sweep({request.session for request in requests} - {record.id for record in records})
         return [seen for seen in found if seen.record.state != ENDED]
@@ -140,7 +143,6 @@ class Lookout:
             return False
         if abs(now - self._running.get(process, 0.0)) < PROCESS_CHECKED_FOR:
             return True
-        self._running = {known: at for known, at in self._running.items() if now - at < 60}
         if not process.is_running():
             return False
         self._running[process] = now

@@ -42,7 +42,7 @@ class RowList(LinesView, Generic[K], can_focus=True, inherit_bindings=False):
         # As of the last `sync`.
         self._selected: K | None = None
         self._index = -1
-        self._in_sight: list[Line] = []
+        self._in_sight: dict[int, Line] = {}
 
     def sync(self) -> None:
         """Catch up with the rows. A selection that stays keeps its place in sight; no change, no paint."""
@@ -59,10 +59,15 @@ class RowList(LinesView, Generic[K], can_focus=True, inherit_bindings=False):
             self._reveal()
         self._selected, self._index = rows.selected, rows.index
         top, width = self.scroll_offset.y, self.scrollable_content_region.width - 2
-        in_sight = [self._draw(row, width) for row in rows.keys[top : top + self.size.height]]
-        if has_moved or in_sight != self._in_sight:
-            self._in_sight = in_sight
+        shown = enumerate(rows.keys[top : top + self.size.height], top)
+        in_sight = {index: self._draw(row, width) for index, row in shown}
+        if has_moved or in_sight.keys() != self._in_sight.keys():
             self.refresh()
+        else:
+            for index, spans in in_sight.items():
+                if spans != self._in_sight[index]:
+                    self.refresh_line(index)
+        self._in_sight = in_sight
 
     def shrink_to_rows(self) -> None:
         """Take only the room that the rows need, up to the stylesheet's max-height."""
