@@ -57,20 +57,25 @@ def lines_from(file: BinaryIO, start: int) -> Iterator[RawLine]:
         yield _line(start, held, dropped)
 
 
-def lines_before(file: BinaryIO, end: int | None = None) -> Iterator[RawLine]:
-    """The lines that end by `end`, latest first."""
+def lines_before(file: BinaryIO, end: int | None = None, most_bytes: int | None = None) -> Iterator[RawLine]:
+    """The lines that end by `end`, latest first. It stops once it has gone back `most_bytes`."""
     size = file.seek(0, os.SEEK_END)
     if end is None or end > size:
         end = size
-    position = end
+    position = end_at_first = end
     held = b""  # the earliest line so far, which may start in the chunk before
     dropped = 0
     while position:
-        step = min(CHUNK, position)
+        if most_bytes is not None and end_at_first - position >= most_bytes:
+            return
+        step = min(max(CHUNK, len(held)), position)  # so that a long line is not split again at every chunk
         position -= step
         chunk = os.pread(file.fileno(), step, position)
         if len(chunk) < step:
             return  # the file was truncated under us
+        if dropped and b"\n" not in chunk and b"\r" not in chunk:
+            dropped += step  # looking for a byte is many times faster than splitting
+            continue
         held, *whole = (chunk + held).splitlines(keepends=True)
         for data in reversed(whole):
             line = _line(end - dropped - len(data), data, dropped)

@@ -14,6 +14,8 @@ from cells.nachos.places import SHARES_FILE
 if TYPE_CHECKING:
     from cells.nachos.notes_file import NotesFile
 
+SETS_KEPT = 16
+
 
 class Borrowed:
     """A fixed set of files. Most readers have none, and then nothing more is imported."""
@@ -33,6 +35,8 @@ class Borrowed:
         """The set of those files, which is the same object each time."""
         key = tuple(paths)
         if key not in self._sets:
+            if len(self._sets) >= SETS_KEPT:  # each new note makes a set
+                self._sets.clear()
             other = Borrowed(self._home, key)
             other._sets, other._files = self._sets, self._files
             self._sets[key] = other

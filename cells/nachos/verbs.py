@@ -36,6 +36,8 @@ from cells.nachos.splice import Splice
 from cells.nachos.store import Store
 from cells.nachos.versions import LOOSE_TITLE, Version
 
+VIEWS_KEPT = 16
+
 
 class Memory(Notebook):
     """With a `project`, the memory as that project's sessions see it; "" is a session with no project."""
@@ -252,6 +254,8 @@ class Memory(Notebook):
         if (project, borrowed) == (self.project, self._borrowed):
             return self
         if (project, borrowed) not in self._views:
+            if len(self._views) >= VIEWS_KEPT:  # each new note makes a view, which holds a parse of the store
+                self._views.clear()
             view = Memory(self.home, project)
             view._stores, view._borrowed = self._stores, borrowed
             self._views[project, borrowed] = view

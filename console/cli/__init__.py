@@ -5,11 +5,12 @@ import gc
 import io
 import sys
 
+from console.views.collecting import collect_seldom
+
 
 def main() -> None:
-    # Starting makes many objects and next to no garbage, and at the exit none is worth collecting.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
+    atexit.register(gc.freeze)  # at the exit, nothing is worth collecting
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -7,6 +7,7 @@ import click
 from cells.home import Home
 from console.cli.options import pass_home
 from console.cli.output import warn
+from console.views.collecting import collect_often
 
 
 @click.command()
@@ -23,6 +24,7 @@ def mcp(home: Home, http: bool, host: str, port: int, allow_host: tuple[str, ...
     if not http:
         from cells.agent import CelldeckServer
 
+        collect_often()
         return asyncio.run(CelldeckServer(home, hooked=hooked).serve_stdio())
     from cells.agent import http_app, listen, serve_http, token_file
 
@@ -32,4 +34,5 @@ def mcp(home: Home, http: bool, host: str, port: int, allow_host: tuple[str, ...
         warn(
             f"Serving http://{name}:{listener.getsockname()[1]}/mcp; the bearer token is in {token_file(home)}"
         )
+        collect_often()
         serve_http(app, listener)

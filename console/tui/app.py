@@ -1,6 +1,5 @@
 """Composes the panes, and tells each when what it shows may have changed."""
 
-import gc
 import threading
 from collections.abc import Collection
 from contextlib import suppress
@@ -17,6 +16,7 @@ from console.tui.panes.kinds import pane_class
 from console.tui.panes.pane import Pane
 from console.tui.shell import Shell
 from console.tui.work import in_worker
+from console.views.collecting import collect_often
 from console.views.following import AgentFollower
 from console.views.panes import PANES
 from console.views.workspace import Workspace
@@ -56,7 +56,7 @@ class Celldeck(Shell):
         self._follower.stop()
 
     def _go_live(self) -> None:
-        gc.set_threshold(10_000)  # the command raised it for the start; all day, garbage should not pile up
+        collect_often()
         in_worker(self, self.workspace.drafts.load, self._reopen_drafts)
         threading.Thread(target=self._watch, name="watcher").start()
         threading.Thread(target=self._ask_nodecode, name="nodecode", daemon=True).start()

@@ -161,11 +161,14 @@ class McpPipe:
         self._send({"id": 1, "method": method, "params": params})
         while "id" not in (reply := json.loads(self.process.stdout.readline())):
             pass
-        assert not reply["result"].get("isError"), reply
         return reply["result"]
 
-    def call(self, tool, /, **arguments):
+    def try_call(self, tool, /, **arguments):
         return self.request("tools/call", name=tool, arguments=arguments)
+
+    def call(self, tool, /, **arguments):
+        result = self.try_call(tool, **arguments)
+        assert not result.get("isError"), result
 
     def _send(self, message):
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")

@@ -85,7 +85,7 @@ def speed(folder):
     print(f"observe: {(time.process_time() - started) / len(results) * 1000:.2f} ms of CPU a call")
 
     transcript = folder / "transcript.jsonl"
-    write_transcript(transcript, 10_000)
+    write_transcript(transcript, 110_000)
     started = time.process_time()
     list(replay_runs(transcript, LIMITS))
     print(f"replay: {transcript.stat().st_size / 1e6:.0f} MB in {time.process_time() - started:.2f} s of CPU")

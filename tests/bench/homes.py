@@ -86,6 +86,7 @@ def make_home(root, questions, memories, lines, watches, sessions, **entry_optio
             "seen": seen,
         }
         write(root, f"fleet-policy/watch{n}.state.json", state)
+    write(root, "celldeck/governor-tripped/all-marked", "")  # as any session's start leaves it
     for n in range(sessions):
         record = {
             "id": f"s-{n}",

@@ -1,6 +1,7 @@
 """Keeps a view's snapshot fresh."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,10 @@ from textual.dom import DOMNode
 from cells.home import Refusal
 from console.tui.work import in_worker
 from console.views.view import View
+
+# Six first loads at once take a third longer than one after another: they fight over the interpreter.
+_first_loads = threading.Lock()
+TURN_SECONDS = 0.2  # a pane waits no longer than this for the others
 
 
 class Loader:
@@ -33,7 +38,15 @@ class Loader:
             self._is_loading = True
             self._view.changed = self._due
             self._due = set()
-            in_worker(self._node, self._view.load, self._loaded, self._refused)
+            in_worker(self._node, self._load, self._loaded, self._refused)
+
+    def _load(self) -> object:
+        has_turn = not self.loaded_once.is_set() and _first_loads.acquire(timeout=TURN_SECONDS)
+        try:
+            return self._view.load()
+        finally:
+            if has_turn:
+                _first_loads.release()
 
     def _loaded(self, snapshot: object) -> None:
         self._view.take(snapshot)

@@ -1,11 +1,10 @@
 """An agent or a subagent as one row: its name, whether it is stuck, and what it is doing."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from cells.agent import Agent, Progress, Subagent
-from cells.governor import Governor, GovernorSettings, State
+from cells.governor import Governor, State
 from cells.home import (
     ENDED,
     FAILED,
@@ -14,7 +13,6 @@ from cells.home import (
     WORKING,
     Home,
     Refusal,
-    active_settings,
     one_line,
 )
 from cells.requests import PERMISSION
@@ -122,21 +120,15 @@ class Entry(NamedTuple):
 
 
 def trips_of(home: Home, agents: Sequence[Agent]) -> dict[Key, State]:
-    """The governor's states for those of the agents and their subagents that are stuck. Reads no others."""
+    """The governor's states for those of the agents and their subagents that are stuck."""
     try:
-        active_settings(home, GovernorSettings)
+        stuck = Governor(home).stuck()
     except Refusal:  # the Governor pane says why
         return {}
-    governor, trips = Governor(home), {}
-    for agent in agents:
-        if agent.state == ENDED:
-            continue
-        for subagent in ["", *(subagent.id for subagent in agent.subagents)]:
-            with suppress(Refusal):
-                state = governor.state(agent.id, subagent)
-                if state.tripped:
-                    trips[agent.id, subagent] = state
-    return trips
+    live = [agent for agent in agents if agent.state != ENDED]
+    keys = {(agent.id, "") for agent in live}
+    keys |= {(agent.id, subagent.id) for agent in live for subagent in agent.subagents}
+    return {(state.session, state.agent): state for state in stuck if (state.session, state.agent) in keys}
 
 
 def live_entries(agents: Sequence[Agent], trips: Mapping[Key, State]) -> list[Entry]:

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from cells.governor import Event
+from cells.home.disk import MEGABYTE
 from cells.home.errors import Refusal
 from cells.home.tail import lines_before, opened
 
 Row = dict[str, Any]
+
+BYTES_READ = 32 * MEGABYTE  # a few screenshots' worth
 
 
 class Reader(Protocol):
@@ -67,7 +70,7 @@ def latest_rows(event: Row, clues: tuple[bytes, ...], most_lines: int) -> Iterat
         if not Path(name).is_file():
             return
         with opened(Path(name)) as file:
-            for line in itertools.islice(lines_before(file), most_lines):
+            for line in itertools.islice(lines_before(file, most_bytes=BYTES_READ), most_lines):
                 if line.data and any(clue in line.data for clue in clues):
                     yield as_object(parsed(line.data))
 
