@@ -12,6 +12,7 @@ from cells.home import Home, Refusal, SessionRecord, Sessions, duration, one_lin
 from cells.nodecode import Gateway
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import progress, say, say_json, say_table, warn
+from console.views.collecting import collect_often
 from console.views.governor.report import clock_time
 from console.views.governor.sessions import Governed, governed_sessions
 from console.views.workspace import Workspace
@@ -84,6 +85,7 @@ def report(home: Home, count: int, follow: bool, as_json: bool) -> None:
 def _follow(cell: Governor, known: list[ReportLine], as_json: bool) -> None:
     from cells.home import changes
 
+    collect_often()
     follower = cell.report.follower(known)
     for _ in changes(lambda: [cell.report_path], threading.Event()):
         for line in read_lines(follower.read()):

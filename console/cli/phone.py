@@ -9,6 +9,7 @@ import click
 from cells.home import Home, load_settings, require_operator
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import say, say_json
+from console.views.collecting import collect_often
 from console.views.doctor.phone import check
 from console.views.phone_link import Link, PhoneFile
 from console.views.settings.phone import PhoneSettings
@@ -90,6 +91,7 @@ def run(home: Home) -> None:
     from console.phone.sender import send_until_signalled
 
     PhoneFile(home).required_link()
+    collect_often()
     asyncio.run(send_until_signalled(home, say))
 
 
