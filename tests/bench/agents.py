@@ -4,28 +4,24 @@ Each row compares a home of 6,000 ended sessions with one of 200, in CPU time, t
 """
 
 import json
-import os
 import resource
-import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
 from cells.agent import Session
 from cells.home import Home
 from tests.bench import homes
-from tests.bench.drivers import Screen
+from tests.bench.drivers import Screen, scratch_folder
 from tests.support import CELLDECK, CELLDECK_HOOK
 from tests.support.agents import fake_agent, run_tool
 
 SIZES = (200, 6000)
 LIVE_AGENTS = 6
 ROUNDS = 9
-IDLE_SECONDS = 30
+IDLE_SECONDS = 15
 
 
 def make_home(root, count):
@@ -98,9 +94,6 @@ MEASURES = {
 
 
 def main(scratch, wanted):
-    os.environ["HOME"] = str(scratch)
-    for name in ("XDG_CACHE_HOME", "TMUX"):
-        os.environ.pop(name, None)
     with ExitStack() as stack:
         made = [make_home(scratch / f"home-{size}", size) for size in SIZES]
         agents = [start_agents(stack, home)[0] for home in made]
@@ -115,8 +108,5 @@ def main(scratch, wanted):
 
 
 if __name__ == "__main__":
-    folder = tempfile.mkdtemp(prefix="celldeck-bench-")
-    try:
-        main(Path(folder), sys.argv[1:])
-    finally:
-        shutil.rmtree(folder)
+    with scratch_folder() as folder:
+        main(folder, sys.argv[1:])

@@ -3,16 +3,14 @@
 The agents are stand-ins that send recorded events, so no client's own time is in the figures.
 """
 
-import os
-import statistics
-import tempfile
 import time
 from contextlib import ExitStack
-from pathlib import Path
+from functools import partial
 
+from cells.agent import Waits
 from cells.home import Home
 from console.views.guard import PAUSE_SECONDS
-from tests.bench.drivers import Screen, timed
+from tests.bench.drivers import Screen, report, round_event, run, scratch_folder, timed, warm_server
 from tests.support import CELLDECK
 from tests.support.agents import fake_agent
 
@@ -20,10 +18,6 @@ ROUNDS = 7
 IDLE_SECONDS = 20
 MANY = 100
 DIFF_LINES = 100_000  # of 50 characters
-
-
-def report(name, milliseconds):
-    print(f"{name:44} {statistics.median(milliseconds):6.0f} ms, at most {max(milliseconds):.0f}", flush=True)
 
 
 def shown_after(screen, wait, text):
@@ -35,6 +29,22 @@ def shown_after(screen, wait, text):
 def press_until(screen, keys, text):
     screen.press(keys)
     screen.wait_for(text)
+
+
+def verbs(home, *lines):
+    for line in lines:
+        report(f"  {line}", [run(CELLDECK, "--home", home.root, *line.split()) for _ in range(3)])
+
+
+def beside_a_crowd(home, wait):
+    verbs(home, "status", "board list", f"board show {wait.id}", "sessions", "sessions show agent-7")
+    report("  board allow", [run(CELLDECK, "--home", home.root, "board", "allow", wait.id)])
+    waits = Waits(home)
+    report("  Waits.of_agents in the library", [timed(waits.of_agents) for _ in range(ROUNDS)])
+    with warm_server(home, "claude") as (server, hook):
+        report("  the hook on a round", [run(*hook, given=round_event(number)) for number in range(ROUNDS)])
+        ask = partial(server.call, "deferred_questions", question="Which?", session="s")
+        report("  a question over MCP", [timed(ask) for _ in range(ROUNDS)])
 
 
 def one_agent(screen, agent):
@@ -61,8 +71,11 @@ def one_agent(screen, agent):
 def huge_diff(screen, agent):
     content = "".join(f"{number:<49}\n" for number in range(DIFF_LINES))
     write = {"file_path": "/work/huge.txt", "content": content}
+    started = time.time()
     wait, reply = agent.ask("claude/PermissionRequest.write", tool_input=write)
     report("a 5 MB diff, until it is drawn", [shown_after(screen, wait, "more lines")])
+    report("  the hook, until it was listed", [(wait.created - started) * 1000])
+    verbs(agent.home, "board list", f"board show {wait.id}")
     screen.rest(PAUSE_SECONDS + 0.3)
     report("  Enter, until the reader shows it", [timed(lambda: press_until(screen, "\r", "Scroll"))])
     press_until(screen, "q", "Terminal")
@@ -71,9 +84,6 @@ def huge_diff(screen, agent):
 
 
 def main(scratch):
-    os.environ["HOME"] = str(scratch)
-    for name in ("XDG_CACHE_HOME", "TMUX"):
-        os.environ.pop(name, None)
     home = Home(scratch / "home")
     with ExitStack() as stack:
 
@@ -96,13 +106,14 @@ def main(scratch):
                 block(number)
                 screen.rest(0.01)
             screen.rest(3)
-            print(f"{f'idle, with {count} blocked agents':44} {screen.idle_percent(IDLE_SECONDS):6.2f} %")
+            print(f"{f'idle, with {count} blocked agents':52} {screen.idle_percent(IDLE_SECONDS):8.2f} %")
         steps = [timed(lambda n=number: press_until(screen, "j", f"why{n}.")) for number in range(1, 20)]
         report(f"j among {MANY} waits, until its detail is drawn", steps)
         wait, _ = block(MANY)
         report("one more request, until it is counted", [shown_after(screen, wait, f"{MANY + 1} blocked")])
+        beside_a_crowd(home, wait)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(prefix="celldeck-bench-") as folder:
-        main(Path(folder))
+    with scratch_folder() as folder:
+        main(folder)

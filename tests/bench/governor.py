@@ -6,7 +6,6 @@ which it was stuck. With no file, this times `observe` and the replay of a made-
 
 import json
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from cells.agent import replay_runs
 from cells.governor import CycleSettings, Governor, GovernorSettings, Limits, ToolResult
 from cells.home import Home
+from tests.bench.drivers import scratch_folder
 
 LIMITS = Limits(GovernorSettings(), CycleSettings())
 
@@ -95,5 +95,5 @@ if __name__ == "__main__":
     for name in sys.argv[1:]:
         score(Path(name))
     if not sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as scratch:
-            speed(Path(scratch))
+        with scratch_folder() as folder:
+            speed(folder)

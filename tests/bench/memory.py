@@ -1,27 +1,21 @@
-"""The memory through each interface: python -m tests.bench.memory [entries projects folder huge]
-
-Each row is wall time: the median, and the fastest, which is the better guide on a busy machine.
-"""
+"""The memory through each interface: python -m tests.bench.memory [entries projects folder huge]"""
 
 import itertools
 import json
-import os
 import random
-import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
-from cells.agent import relay
+from cells.agent import indexing
 from cells.home import Home
+from cells.home.locks import locked
 from cells.nachos import Memory
 from console.views.memory.notes import open_sources
 from tests.bench import homes
-from tests.bench.drivers import McpPipe, Screen, timed
-from tests.support import CELLDECK, CELLDECK_HOOK, eventually
+from tests.bench.drivers import Screen, report, run, scratch_folder, timed, warm_server
+from tests.support import CELLDECK, CELLDECK_HOOK
 from tests.support.agents import payload
 from tests.support.memory import has_worked, note_file, write
 
@@ -37,26 +31,18 @@ numbers = itertools.count(100_000)
 
 
 def row(what, measure, rounds=5):
-    report(what, [timed(measure) for _ in range(rounds)])
-
-
-def report(what, times, remark=""):
-    print(f"  {what:34} {statistics.median(times):8.1f} ms   fastest {min(times):8.1f}{remark}", flush=True)
+    report(f"  {what}", [timed(measure) for _ in range(rounds)])
 
 
 def prompt():
     return homes.words(chance, 8)
 
 
-def run(*command, data=lambda: b""):
-    subprocess.run(command, input=data(), check=True, stdout=subprocess.DEVNULL)
-
-
 class Scene:
     def __init__(self, folder, entries, projects, notes):
         self.home = Home(homes.make_home(folder / "home", 0, entries, 1, 0, 0))
         self.celldeck = CELLDECK, "--home", self.home.root
-        self.rounds = 5 if entries > 10_000 else 31
+        self.rounds = 5 if entries > 10_000 else 15
         self.workplace = folder / "project0"
         self.edited = Memory(self.home).path
         for number in range(projects):
@@ -74,25 +60,21 @@ class Scene:
         return json.dumps(members).encode()
 
     def hook(self):
-        hook = CELLDECK_HOOK, "codex", "--home", self.home.root
-        row("first prompt, building the index", partial(run, *hook, data=self.event), 1)
+        def prompts(command, count):
+            return [run(*command, given=self.event()) for _ in range(count)]
+
+        alone = CELLDECK_HOOK, "codex", "--home", self.home.root
+        started = time.monotonic()
+        report("  the first prompt, with no index", prompts(alone, 1))
         time.sleep(2)  # a file that is newer than this is read again at every look
-        self.beside_python("prompt hook, no server", hook)
-        sockets, pid = self.home.private("sockets"), str(os.getpid())
-        relayed = sys.executable, "-I", "-S", relay.__file__, sockets, pid
-        with McpPipe([*self.celldeck, "mcp", "--hooked"]) as server:
-            eventually((sockets / relay.socket_name(pid)).exists)
-            run(*relayed, *hook, data=self.event)
-            self.beside_python("prompt hook, warm server", [*relayed, *hook], "-I", "-S")
+        with locked(self.home, indexing.LOCK, wait=60):
+            print(f"  (the index was ready within {time.monotonic() - started:.0f} s)")
+        report("  a prompt, no server", prompts(alone, self.rounds))
+        with warm_server(self.home, "codex") as (server, relayed):
+            report("  a prompt, warm server", prompts(relayed, self.rounds + 1)[1:])
             call = partial(server.call, session="s")
             row("MCP recall by query", partial(call, "nachos_memory_recall", query="entry 19 "))
             row("MCP put", lambda: call("nachos_memory_put", title=f"New {next(numbers)}", body="text"))
-
-    def beside_python(self, what, command, *flags):
-        """In turns with a Python that does nothing, so that both meet the same load."""
-        measures = partial(run, *command, data=self.event), partial(run, sys.executable, *flags, "-c", "pass")
-        ours, bare = zip(*(map(timed, measures) for _ in range(self.rounds)), strict=True)
-        report(what, ours, f"  {min(ours) / min(bare):.1f} times a bare Python's {min(bare):.1f}")
 
     def library(self):
         memory = Memory(self.home, "project0")
@@ -111,7 +93,7 @@ class Scene:
             screen.rest(4)
             row("console, an edit to the screen", partial(self.edit, screen))
             row("console, two filter keystrokes", partial(self.filter, screen))
-            print(f"  {'console, idle':34} {screen.idle_percent(4):8.1f} % CPU")
+            print(f"  {'console, idle':50} {screen.idle_percent(6):8.1f} % CPU")
 
     def edit(self, screen):
         mark = f"e{next(numbers)}"
@@ -129,10 +111,8 @@ class Scene:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SCENES:
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ["HOME"] = scratch
-            os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
+        with scratch_folder() as folder:
             print("{:,} entries, {} projects, {:,} note files each".format(*SCENES[name]))
-            scene = Scene(Path(scratch).resolve(), *SCENES[name])
+            scene = Scene(folder, *SCENES[name])
             for interface in (scene.hook, scene.library, scene.cli, scene.console):
                 interface()

@@ -1,4 +1,4 @@
-"""Every other verb and key, on small and on outsized homes: python -m tests.bench.wide SCRATCH
+"""Every other verb and key, on small and on outsized homes: python -m tests.bench.wide [HOME...]
 
 Uses the celldeck of this environment. For keys, the figure is the longest that the screen stood still.
 """
@@ -6,35 +6,35 @@ Uses the celldeck of this environment. For keys, the figure is the longest that 
 import asyncio
 import gc
 import json
-import os
-import subprocess
 import sys
 import time
 from functools import partial
-from pathlib import Path
 
 from cells.home import Home
 from cells.nachos import Memory
 from cells.questions import Questions
 from tests.bench import homes
-from tests.bench.drivers import McpPipe, timed
+from tests.bench.drivers import McpPipe, round_event, run, scratch_folder, timed
 from tests.support import CELLDECK, CELLDECK_HOOK, configure
+from tests.support.agents import payload
 from tests.support.mcp_servers import sdk_mailbox
 from tests.support.pilot import press, running, settle
 
 VERBS = (
-    "status", "sessions", "doctor", "config get nachos", "config set nachos.prefetch_top_n 6",
+    "status", "sessions", "sessions --all", "board list", "doctor",
+    "config get nachos", "config set nachos.prefetch_top_n 6",
     "dq list --all", "dq show 5", "dq ask Why?", "dq 5 1", "dq undo 5", "dq cancel 6", "dq note s-1 hello",
-    "nachos status", "nachos list", "nachos manifest", "nachos search zzz", "nachos rank bababa", "nachos rank debaba",
+    "nachos status", "nachos sources", "nachos list", "nachos manifest", "nachos search zzz",
+    "nachos rank bababa", "nachos rank debaba",
     "nachos put New --body text", "nachos recall new", "nachos remove new", "nachos history", "nachos restore new",
     "governor status", "governor report", "governor goal s-1 ship", "governor reset s-1",
     "fleet list", "fleet add w tool", "fleet forget w", "delx seal --goal g --done d --next n", "delx resume",
+    "delx list",
 )  # fmt: skip
 KEYS = (
     "G g 1 u / 7 escape f2 G g e z ctrl+s u x u h escape m escape t b a escape / z escape "
-    "f3 pageup g G / z escape f4 G f5 , escape"
+    "f3 pageup g G / z escape f4 G f5 f6 G e / z escape , escape"
 ).split()
-EVENT = {"session_id": "s-1", "prompt": "bababa debaba", "tool_name": "Read"}
 
 
 def one_huge_line(root):
@@ -86,31 +86,23 @@ async def keys(root):
 
 
 def measure(root):
-    def run(*command, given=""):
-        return timed(
-            lambda: subprocess.run(
-                [*command, "--home", root], input=given.encode(), check=True, capture_output=True
-            )
-        )
+    def in_home(*command, given=b""):
+        return run(*command, "--home", root, given=given)
 
     home = Home(root)
     configure(home, {})
-    found = {verb: run(CELLDECK, *verb.split()) for verb in VERBS}
+    found = {verb: in_home(CELLDECK, *verb.split()) for verb in VERBS}
     with sdk_mailbox() as mailbox:
         configure(home, {"fleet-policy": {"server_url": mailbox.url}})
-        run(CELLDECK, "fleet", "news", "LIST_MAIL")
+        in_home(CELLDECK, "fleet", "news", "LIST_MAIL")
         mailbox.add(*map(str, range(50_000 if len(Questions(home).board().items) > 1000 else 5)))
-        found["fleet news"] = run(CELLDECK, "fleet", "news", "LIST_MAIL")
-    for name, output in (
-        ("SessionStart", ""),
-        ("UserPromptSubmit", ""),
-        ("PostToolUse", "1 ms " * 4_000_000),
-    ):
-        found[f"hook {name}"] = run(
-            CELLDECK_HOOK,
-            "claude",
-            given=json.dumps(EVENT | {"hook_event_name": name, "tool_response": output}),
-        )
+        found["fleet news"] = in_home(CELLDECK, "fleet", "news", "LIST_MAIL")
+    for name in ("SessionStart", "UserPromptSubmit"):
+        event = payload(f"claude/{name}", session_id="s-1", prompt="bababa debaba")
+        found[f"hook {name}"] = in_home(CELLDECK_HOOK, "claude", given=json.dumps(event).encode())
+    found["hook, a round of 20 MB"] = in_home(
+        CELLDECK_HOOK, "claude", given=round_event(1, "s-1", "1 ms " * 4_000_000)
+    )
     with McpPipe([CELLDECK, "--home", root, "mcp"]) as server:
         for tool, arguments in (
             ("deferred_questions", {"question": "Q?"}),
@@ -126,13 +118,8 @@ def measure(root):
 
 
 if __name__ == "__main__":
-    scratch = Path(sys.argv[1]).resolve()
-    os.environ["XDG_CACHE_HOME"] = str(scratch / f"cache-{os.getpid()}")
-    results = {
-        name: measure(make(scratch / f"wide {name}"))
-        for name, make in HOMES.items()
-        if name in (sys.argv[2:] or HOMES)
-    }
+    with scratch_folder() as folder:
+        results = {name: measure(HOMES[name](folder / name)) for name in sys.argv[1:] or HOMES}
     print(f"{'milliseconds':40}" + "".join(f"{name:>10}" for name in results))
     for what in next(iter(results.values())):
         print(f"{what:40}" + "".join(f"{found[what]:10.0f}" for found in results.values()))
