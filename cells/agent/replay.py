@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from cells.agent.calls import with_files
 from cells.agent.clients import CLIENTS, client_named
 from cells.agent.clients.shared.transcripts import Reader, Row
 from cells.agent.recorded_runs import events_of_run
@@ -56,7 +57,7 @@ def _replay_file(path: Path, limits: Limits) -> Iterator[Replayed]:
 def _replay_run(row: Row, where: str, limits: Limits) -> Replayed:
     run = Replayed(row.get("id"), limits)
     for event in events_of_run(row, where):
-        run.feed(event)
+        run.feed(with_files(event))
     return run
 
 
@@ -68,7 +69,7 @@ def _replay_transcript(first: Row, rows: "_Rows", limits: Limits) -> list[Replay
     for name, event in reader.events(first, rows):
         if name not in runs:
             runs[name] = Replayed(name, limits)
-        runs[name].feed(event)
+        runs[name].feed(with_files(event))
     return list(runs.values())
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from cells.agent.activity import Activity
+from cells.agent.calls import with_files
 from cells.agent.cells import Cells
 from cells.governor import Event, Prompt, ProviderError, Round, State, ToolResult
 from cells.governor.step import TRIPPED
@@ -278,6 +279,7 @@ class Session:
         """Count the events. Gives the packet, as a part, when it is due."""
         governor = self._cells.governor
         with self.guarded():
+            events = [(key, with_files(event)) for key, event in events]
             verdict = governor.observe_all(
                 self.id, events, agent=self.agent, unfed=self._unfed, can_speak=can_speak
             )

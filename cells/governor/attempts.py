@@ -47,7 +47,7 @@ class Reading(NamedTuple):
 
 def reading_of(result: ToolResult, *, masked: bool = True) -> Reading:
     """One that is not `masked` is quicker to make, and fit only for counting."""
-    call = Call(result.tool, result.arguments, masked=masked)
+    call = Call(result.tool, result.arguments, result.files, masked=masked)
     failures = []
     if not call.shows_files:
         failures = failures_in(result.output)

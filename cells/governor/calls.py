@@ -43,13 +43,13 @@ _SAYS_ALIVE = r"(?i)(?<!not )\b(?:running|pending|queued|in[ _-]progress|Contain
 class Call:
     """Without `masked`, its hint is quick to make, and must be neither stored nor shown."""
 
-    def __init__(self, tool: str, arguments: Any, *, masked: bool = True):
+    def __init__(self, tool: str, arguments: Any, files: str = "", *, masked: bool = True):
         self.tool = tool
         self.arguments = _as_members(arguments)
         self.words = _words_of(tool)
         self.script = _first(self.arguments, ("command", "cmd"))[:COMMAND_CHARS]
         self.command = self.script.partition("<<")[0]  # without any document that it feeds to a program
-        self.files = self._files()
+        self.files = files or _first(self.arguments, PATH_ARGUMENTS)
         self.is_edit_tool = self._is_edit_tool()
         # Its output is a file's text, in which a failure or a timing is only quoted.
         self.shows_files = not self.words.isdisjoint(SHOWING) and not self.files.endswith(".output")
@@ -108,12 +108,6 @@ class Call:
         ):
             return re.search(_SAYS_ALIVE, output[:COMMAND_CHARS]) is not None
         return False
-
-    def _files(self) -> str:
-        """The path in its arguments, or the paths in its patch."""
-        if "*** Begin Patch" in self.script[:200]:
-            return " ".join(re.findall(r"(?m)^\*\*\* \w+ File: (.+)", self.script))
-        return _first(self.arguments, PATH_ARGUMENTS)
 
     def _is_edit_tool(self) -> bool:
         if self.words.isdisjoint(EDITING) or self.script == "view":

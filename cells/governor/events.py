@@ -13,6 +13,7 @@ class ToolResult(NamedTuple):
     round: str = ""  # an id that the calls of one model reply share; "" when unknown
     not_run: bool = False  # the client cancelled it, because another call of the round failed
     round_size: int = 0  # how many calls that reply made; 0 when unknown
+    files: str = ""  # the paths that it aims at, where no argument `path` or `file_path` names them
 
 
 class Prompt(NamedTuple):

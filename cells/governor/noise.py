@@ -20,6 +20,7 @@ _LABELLED = (
     ("]:", r"(?a)\[(?<=\w\[)\d{3,7}\]:"),
     ("(node:", r"\(node:\d+"),
     ("/tmp/", r"(?a)/tmp/[\w.-]{0,20}tmp[\w.-]+"),
+    ("/var/folders/", r"(?a)/var/folders/[\w+-]+/[\w+-]+/t/[\w.-]{0,20}tmp[\w.-]+"),  # macOS's /tmp
     ("pytest-", r"pytest-\d+"),
 )
 # These all start with a digit, which is matched first so that the search can skip to one.

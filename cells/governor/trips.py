@@ -36,5 +36,5 @@ class Replayed:
         if advance(state, event, self._limits, reading).change == TRIPPED:
             hint = ""
             if isinstance(event, ToolResult):
-                hint = Call(event.tool, event.arguments).hint()
+                hint = Call(event.tool, event.arguments, event.files).hint()
             self.trips.append(Trip(self.calls, state.signal, state.reason, hint))

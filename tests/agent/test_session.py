@@ -4,6 +4,7 @@ from cells.agent import Session
 from cells.agent.tool_names import TOOL_NAMES
 from cells.agent.tools.toolbox import TOOLS
 from cells.delx import Capsule, Delx, Origin
+from cells.governor import Governor
 from cells.home import BadInput, NotFound
 from cells.home.faults import recent_faults
 from cells.nachos import Memory
@@ -144,3 +145,23 @@ async def test_a_session_whose_project_cannot_be_named_still_writes_only_for_its
     assert " in project/" in await open_session().call_tool(
         "nachos_memory_put", {"title": "DB", "body": "private"}
     )
+
+
+PATCH = "*** Begin Patch\n*** Update File: a.py\n-x\n+y\n*** Add File: b.py\n+z\n*** End Patch"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "hint"),
+    [
+        ("apply_patch", {"command": PATCH}, "apply_patch(a.py b.py)"),
+        ("apply_patch", {"command": f"apply_patch <<'END'\n{PATCH}\nEND"}, "apply_patch(a.py b.py)"),
+        ("apply_patch", PATCH, "apply_patch(a.py b.py)"),
+        ("apply_patch", {"patchText": PATCH}, "apply_patch(a.py b.py)"),
+        ("edit", {"filePath": "a.py", "oldString": "x"}, "edit(a.py)"),
+    ],
+)
+def test_the_governor_learns_an_edits_files_however_its_client_spells_them(
+    open_session, sample, tool, arguments, hint
+):
+    open_session().tool_result(tool, arguments, "Done")
+    assert Governor(sample).state("s").attempts[-1].hint == hint

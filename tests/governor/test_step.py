@@ -82,6 +82,13 @@ NOISY = [
     "1 failed in 1m 3s, pid 12, at 2030-01-02T00:00:00Z",
 ]
 CASES = {
+    **{
+        f"temporary files in {folder}": (
+            [ok("./export", f"wrote nothing to {folder}/tmp{name}/out") for name in ("k3x", "p_9", "zzq")],
+            (3, "repeat"),
+        )
+        for folder in ("/tmp", "/var/folders/zq/n8_x1c0000gn/T")
+    },
     "three errors": ([bad("a"), bad("b"), bad("c")], (3, "errors")),
     "silent failures": ([bad("false", ""), bad("exit 1", ""), bad("test -f x", "")], (3, "errors")),
     "a success between": ([bad("a"), bad("b"), ok("c"), bad("d")], None),
