@@ -8,14 +8,17 @@ from typing import NamedTuple, TypeVar
 
 from cells.home import Home, Refusal
 from cells.home.folders import make_folder
+from cells.home.sessions import is_time_to_prune
 from cells.home.text import cache_key
 from cells.nachos.entries import Entry
+from cells.nachos.places import PRIVATE_INDEXES
 from cells.nachos.prefetch import NotIndexed
 from cells.nachos.shelf import Shelf
 from cells.nachos.terms import Term, indexed
 
 T = TypeVar("T")
 
+KEPT_UNUSED_FOR = 7 * 86400
 BYTES_A_DELETION = 100  # deleting a row takes about as long as indexing this much
 TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 SCHEMA = f"""
@@ -125,10 +128,11 @@ def with_index(
             connection.execute("COMMIT")
             return result
 
+    _prune(home)
     path = name.with_name(f"index-{cache_key((SCHEMA + name.name).encode())}.db")
     try:
         make_folder(path.parent)
-        path.touch(0o600)
+        path.touch(0o600)  # its time says when it was last used
         return open_and_use(str(path))
     except (OSError, sqlite3.OperationalError):
         pass  # it is only a cache, and without one we still answer
@@ -149,6 +153,19 @@ def require_fts5() -> None:
             f"this Python's SQLite, {sqlite3.sqlite_version}, lacks the FTS5 search that ranking needs: "
             "install celldeck on another Python, or run `celldeck config set celldeck.ranker tfidf`"
         ) from None
+
+
+def _prune(home: Home) -> None:
+    """Delete the indexes that nothing uses any more. Each holds a copy of text that may since have gone."""
+    private = home.private(PRIVATE_INDEXES)
+    if not is_time_to_prune(home, private):
+        return
+    before = home.clock() - KEPT_UNUSED_FOR
+    for folder in (private, home.cache):
+        for path in folder.glob("index-*"):
+            with suppress(OSError):
+                if path.stat().st_mtime < before:
+                    path.unlink()
 
 
 def _list(entries: Collection[int]) -> str:

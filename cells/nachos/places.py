@@ -10,6 +10,7 @@ from cells.home.text import digest
 
 DEFAULT_STORE = "nachos/memory.md"
 SHARES_FILE = "shared-notes.json"  # in the private folder
+PRIVATE_INDEXES = "indexes"
 
 
 class Place(NamedTuple):

@@ -28,7 +28,7 @@ from cells.nachos.entries import (
 from cells.nachos.keys import fold
 from cells.nachos.manifest import fits, heading_for, least_bytes, manifest
 from cells.nachos.notebook import Notebook, not_back, restoration
-from cells.nachos.places import DEFAULT_STORE, Place, place_of_store
+from cells.nachos.places import DEFAULT_STORE, PRIVATE_INDEXES, Place, place_of_store
 from cells.nachos.prefetch import LastPrefetch, Match, Prefetch, inline_relevant, inline_what_fits
 from cells.nachos.settings import NachosSettings, Ranker, RankerSettings
 from cells.nachos.shelf import Shelf, last_of
@@ -246,7 +246,7 @@ class Memory(Notebook):
         name = cache_key(ascii([str(self.path), *folders]).encode())
         kept_in = self.home.cache
         if folders or not self._store.place.is_in_home:
-            kept_in = self.home.private("indexes")  # an index holds a copy of the text
+            kept_in = self.home.private(PRIVATE_INDEXES)  # an index holds a copy of the text
         rank = functools.partial(rank_bm25, visible=shelf.by_content, terms=terms, count=count)
         return with_index(self.home, kept_in / name, shelf, rank, most_indexed)
 

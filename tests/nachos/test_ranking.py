@@ -1,4 +1,5 @@
 import math
+import os
 import sqlite3
 
 import pytest
@@ -136,3 +137,16 @@ def test_a_sqlite_without_fts5_is_named(memory, monkeypatch):
     with pytest.raises(Refusal, match="lacks the FTS5 search"):
         memory.rank("postgres")
     assert titles(memory.rank("postgres", "tfidf")) == ["Database"]
+
+
+def test_an_index_goes_after_a_week_unused_and_those_in_use_stay(memory, sample):
+    folders = (sample.private("indexes"), sample.cache)
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, days in (("index-old.db", 8), ("index-recent.db", 6), ("other", 8)):
+            (folder / name).touch()
+            os.utime(folder / name, (0, sample.clock() - days * 86400))
+    assert titles(memory.rank("postgres")) == ["Database"]
+    for folder in folders:
+        left = {path.name for path in folder.iterdir()}
+        assert left & {"index-old.db", "index-recent.db", "other"} == {"index-recent.db", "other"}
