@@ -49,6 +49,7 @@ def scratch_user(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     user = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("HOME", str(user))
+    monkeypatch.setenv("SSH_CONNECTION", "a test")  # or copying would fill the clipboard of a Mac
     return user
 
 

@@ -12,7 +12,7 @@ from cells.home import Home, Refusal, harmless, plural
 from console.cli.fleet_options import query_options, server_options, yes_option
 from console.cli.fleet_output import offer_as_json, say_news, say_offer, say_servers, watch_as_json, watch_row
 from console.cli.options import Verbs, json_option, pass_home
-from console.cli.output import progress, say, say_json, say_table, warn
+from console.cli.output import agrees, progress, say, say_json, say_table, warn
 from console.views.fleet.wording import what_it_does
 
 T = TypeVar("T")
@@ -218,7 +218,7 @@ def _show_and_ask(cell: Fleet, draft: Watch, question: str, yes: bool) -> None:
 def _ask(question: str, yes: bool) -> None:
     if yes or not sys.stdin.isatty():
         return
-    if not click.confirm(question, err=True):
+    if not agrees(question):
         raise Refusal("nothing was changed")
 
 

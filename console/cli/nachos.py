@@ -26,7 +26,7 @@ from cells.nachos import (
 from console.cli.nachos_output import entry_members, match_members, match_row, say_entries, say_written
 from console.cli.nachos_sources import share, sources, unshare
 from console.cli.options import Verbs, json_option, pass_home
-from console.cli.output import progress, say, say_json, say_table
+from console.cli.output import agrees, progress, say, say_json, say_table
 from console.views.memory.notes import open_sources
 
 READING, WRITING = "Reading the memory", "Writing the memory"
@@ -191,8 +191,7 @@ def edit(home: Home, key: str, file: str | None) -> None:
         except Refusal as refusal:
             if isinstance(refusal, EditConflict):
                 base, draft = refusal.base, refusal.draft
-            question = f"{one_line(str(refusal))}. Edit again?"
-            if not sys.stdin.isatty() or not click.confirm(question, True, err=True):
+            if not sys.stdin.isatty() or not agrees(f"{refusal}. Edit again?", default=True):
                 raise Refusal(f"{refusal}; the draft is in {draft_file(draft.markdown())}") from None
             draft = read_note(run_editor(draft.markdown()), draft)
     say("Nothing changed.")

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import click
+
 from cells.home import UNSAFE, harmless, one_line
 
 _progress_due: set[threading.Timer] = set()
@@ -21,6 +23,11 @@ def say(text: str = "") -> None:
 def warn(text: str) -> None:
     """One line on standard error."""
     sys.stderr.write(f"{harmless(one_line(text))}\n")
+
+
+def agrees(question: str, *, default: bool = False) -> bool:
+    """Ask yes or no on standard error."""
+    return click.confirm(harmless(one_line(question)), default, err=True)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ from console.tui.widgets.rows import RowList
 from console.tui.work import in_worker
 from console.views.lines import dotted
 from console.views.settings.console import ConsoleSettings
-from console.views.terminal import tmux
+from console.views.terminal import copy_beside_terminal
 from console.views.workspace import Workspace
 
 QUIT_WITH_DRAFT = "A draft is not sent. It will be here when you come back. Quit?"
@@ -80,10 +80,10 @@ class Shell(DiscreetApp):
         )
 
     def copy_to_clipboard(self, text: str) -> None:
-        """By an escape sequence, which works over SSH; tmux passes that on only when asked itself."""
+        """Textual copies by an escape sequence, which works over SSH."""
         text = harmless(text)
         super().copy_to_clipboard(text)
-        in_worker(self, lambda: tmux("load-buffer", "-w", "-", input=text))
+        in_worker(self, lambda: copy_beside_terminal(text))
         self.deck.active.face.flash("Copied")
 
     async def on_event(self, event: events.Event) -> None:

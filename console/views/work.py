@@ -10,6 +10,10 @@ from cells.home import Refusal
 T = TypeVar("T")
 
 
+class Cancelled(Refusal):
+    """The operator gave the call up, so nothing has failed."""
+
+
 class Cancellable(Generic[T]):
     """The call gets a loop of its own, so slow imports freeze nothing."""
 
@@ -22,7 +26,7 @@ class Cancellable(Generic[T]):
         try:
             return asyncio.run(self._run())
         except asyncio.CancelledError:
-            raise Refusal("cancelled") from None
+            raise Cancelled("cancelled") from None
 
     def cancel(self) -> None:
         self._cancelled = True

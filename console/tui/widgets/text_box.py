@@ -2,6 +2,7 @@
 
 from rich.text import Text
 from textual import events
+from textual.content import Content
 from textual.keys import format_key
 from textual.message import Message
 from textual.widgets import TextArea
@@ -25,7 +26,7 @@ class TextBox(TextArea):
         id: str | None = None,
     ):
         super().__init__(text, compact=True, highlight_cursor_line=False, soft_wrap=multiline, id=id)
-        self.placeholder = placeholder
+        self.placeholder = Content(harmless(placeholder))  # a string would be read as markup
         self.cursor_blink = False
         self.add_class("text-box")
         self._multiline = multiline

@@ -14,7 +14,7 @@ from console.views.face import Draft, Editing, Face, Field, Menu
 from console.views.fleet.form import address_fields, typed, watch_form
 from console.views.fleet.wording import how_it_reads, what_it_does
 from console.views.lines import Line, Span
-from console.views.work import Cancellable
+from console.views.work import Cancellable, Cancelled
 
 BLANKS: dict[str, Any] = {"array": [], "object": {}, "boolean": False, "number": 0, "integer": 0}
 
@@ -110,7 +110,7 @@ class Creation:
 
     def _list_tools(self, draft: Watch) -> None:
         def without_a_list(refusal: Refusal) -> None:
-            if str(refusal) != "cancelled":
+            if not isinstance(refusal, Cancelled):
                 self._open_form(draft, str(refusal))
 
         work = Cancellable(lambda: self._tools_of(draft))

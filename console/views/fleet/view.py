@@ -13,6 +13,7 @@ from console.views.fleet.previews import Previews
 from console.views.fleet.wording import facts, last_checked, what_it_does
 from console.views.lines import Line, Span
 from console.views.view import View
+from console.views.work import Cancelled
 from console.views.workspace import Workspace
 
 MOST_NEW_LINES = 50
@@ -178,7 +179,7 @@ class FleetView(View[dict[str, Watch], str]):
         if watch.unconfirmed:
             return False
         outcome = self._previews.outcome(watch)
-        return bool(health(watch)) or (isinstance(outcome, Refusal) and str(outcome) != "cancelled")
+        return bool(health(watch)) or (isinstance(outcome, Refusal) and not isinstance(outcome, Cancelled))
 
     def _standing(self, watch: Watch) -> Span:
         if watch.unconfirmed:

@@ -16,6 +16,7 @@ class Offer(NamedTuple):
     run: Callable[[], object]
     label: str = ""  # for the footer; with none, the footer leaves it out
     words: str = ""  # under the detail; with none, it is left out there
+    only_reads: bool = False  # so it works in a read-only console too
 
 
 class Columns(NamedTuple):

@@ -39,7 +39,7 @@ class ItemCard(Card):
         item = self.item
         if item.state == PENDING:
             return self._ways_to_answer()
-        offers = {"choose": Offer(self._read_all)}
+        offers = {"choose": Offer(self._read_all, only_reads=True)}
         if item.state in (ANSWERED, CANCELLED):
             offers["take_back"] = Offer(self.take_back, "Take back")
         if item.state == ANSWERED:

@@ -29,9 +29,9 @@ class RequestCard(WaitCard):
         return [[Span(facts_of(self.wait), "dim")], *reason_of(self.request), self.body]
 
     def offers(self) -> dict[str, Offer]:
-        offers = {"choose": Offer(self.read_all)}
+        offers = {"choose": Offer(self.read_all, only_reads=True)}
         if len(self.request.body) > SHORT_BODY_CHARS:
-            offers["choose"] = Offer(self.read_all, "Read")
+            offers["choose"] = Offer(self.read_all, "Read", only_reads=True)
         if self.wait.answerable:
             offers.update(self.decisions())
         return offers

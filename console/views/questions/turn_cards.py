@@ -16,7 +16,7 @@ class FinishedCard(WaitCard):
         return {
             "write": Offer(self._reply, "Reply", "Reply"),
             "cancel": Offer(self._dismiss, "Dismiss", "Dismiss"),
-            "choose": Offer(self.read_all, "Read"),
+            "choose": Offer(self.read_all, "Read", only_reads=True),
         }
 
     def choices(self, draw: DrawOffer, width: int, most_lines: int) -> Sequence[Line]:

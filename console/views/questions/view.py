@@ -1,11 +1,25 @@
 """The Questions pane: the keys that answer what waits."""
 
+from collections.abc import Callable
+from typing import Any
+
 from cells.questions import ANSWERED
-from console.views.actions import Action, Hint, action, digits
+from console.views.actions import Action, F, Hint, action, digits
 from console.views.questions.card import Offer
 from console.views.questions.item_card import ItemCard
 from console.views.questions.listing import BoardList
 from console.views.session_actions import go_to_terminal, lacks_terminal, write_note
+
+
+def offered(verb: str, keys: str, label: str, help: str, **traits: Any) -> Callable[[F], F]:
+    """Declare an action whose effect depends on the row: it finds its verb among the selected card's offers."""
+
+    def why_not(view: "QuestionsView", verb: str) -> str | None:
+        return view.why_not(verb)
+
+    return action(
+        f"questions.{verb}", keys, label, help, arguments=(verb,), off=why_not, writes=True, **traits
+    )
 
 
 class QuestionsView(BoardList):
@@ -30,9 +44,13 @@ class QuestionsView(BoardList):
             return Hint(offers[verb].label, action.shown_key)
         return Hint(offers[verb].label)
 
-    # What a key does depends on the row, so each action finds its verb among the selected card's offers.
+    def obstacle(self, action: Action, owner: object) -> str | None:
+        offer = self._offers().get(action.id.removeprefix("questions."))
+        if offer and offer.only_reads:
+            return None
+        return super().obstacle(action, owner)
 
-    def _why_not(self, verb: str) -> str | None:
+    def why_not(self, verb: str) -> str | None:
         if self.rows.selected is None:
             return "Nothing is selected."
         if verb not in self._offers():
@@ -40,7 +58,7 @@ class QuestionsView(BoardList):
         return None
 
     def _lacks_option(self, number: int) -> str | None:
-        return self._why_not(f"option_{number}")
+        return self.why_not(f"option_{number}")
 
     def _lacks_session(self) -> str | None:
         if self.rows.selected is None or not self.card.session.id:
@@ -61,66 +79,26 @@ class QuestionsView(BoardList):
     def option(self, number: int) -> None:
         self.do(f"option_{number}")
 
-    @action(
-        "questions.write",
+    @offered(
+        "write",
         "a",
         "Write",
         "Write an answer, a reply, feedback, or why you deny",
-        arguments=("write",),
-        off=_why_not,
-        writes=True,
         guarded=True,
         opens_text=True,
     )
-    @action(
-        "questions.choose",
+    @offered(
+        "choose",
         "enter",
         "Options",
         "Choose from all the options, or read all of it",
-        arguments=("choose",),
-        off=_why_not,
-        writes=True,
         guarded=True,
         opens_text=True,
     )
-    @action(
-        "questions.cancel",
-        "x",
-        "Cancel",
-        "Cancel a question, or dismiss a finished turn",
-        arguments=("cancel",),
-        off=_why_not,
-        writes=True,
-        guarded=True,
-    )
-    @action(
-        "questions.take_back",
-        "u",
-        "Take back",
-        "Take an answer back, or correct one that was read",
-        arguments=("take_back",),
-        off=_why_not,
-        writes=True,
-    )
-    @action(
-        "questions.confirm",
-        "c",
-        "Confirm",
-        "Confirm an answer that no process of yours wrote",
-        arguments=("confirm",),
-        off=_why_not,
-        writes=True,
-        guarded=True,
-    )
-    @action(
-        "questions.forward",
-        "f",
-        "Forward",
-        "Send the answer to another session too",
-        arguments=("forward",),
-        off=_why_not,
-        writes=True,
-    )
+    @offered("cancel", "x", "Cancel", "Cancel a question, or dismiss a finished turn", guarded=True)
+    @offered("take_back", "u", "Take back", "Take an answer back, or correct one that was read")
+    @offered("confirm", "c", "Confirm", "Confirm an answer that no process of yours wrote", guarded=True)
+    @offered("forward", "f", "Forward", "Send the answer to another session too")
     def do(self, verb: str) -> None:
         self._offers()[verb].run()
 

@@ -1,8 +1,9 @@
+import io
 import sys
 
 import pytest
 
-from console.cli.output import progress, say
+from console.cli.output import agrees, progress, say
 from tests.support import wait_for_timers
 
 
@@ -24,3 +25,9 @@ def test_work_that_prints_as_it_goes_still_says_so(capsys, monkeypatch):
         say("a row")
         wait_for_timers()
     assert capsys.readouterr().err == "Replaying…\n"
+
+
+def test_a_question_shows_an_escape_as_a_mark(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    assert agrees("\x1b]2;ops\a has that title. Edit again?")
+    assert capsys.readouterr().err.startswith("␛]2;ops␇ has that title.")

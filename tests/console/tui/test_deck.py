@@ -7,6 +7,8 @@ from cells.home.sessions import Sessions
 from cells.home.settings import read_config
 from cells.nachos import Memory
 from cells.questions import Questions
+from console.views.face import Draft, Field
+from console.views.terminal import copy_beside_terminal
 from tests.support import configure, tree
 from tests.support.pilot import burst, press, running, screen_text, shows, until
 
@@ -128,3 +130,24 @@ async def test_settings_save_in_place_take_effect_live_and_the_theme_is_remember
     assert sample.config.read_text().startswith(before.removesuffix("}\n"))
     async with running(sample) as pilot:
         assert pilot.app.theme == "celldeck-light"
+
+
+async def test_a_text_boxs_placeholder_is_no_markup(sample):
+    async with running(sample) as pilot:
+        field = Field("value", placeholder=f"[set] {HOSTILE}", multiline=True)
+        pilot.app.deck.active.face.edit(Draft("", [field], print, title="Setting"))
+        await shows(pilot, "[set] see [/docs] [b]$x ␛[2J")
+
+
+async def test_copying_on_a_mac_uses_its_own_clipboard_unless_over_ssh(sample, monkeypatch, tmp_path):
+    pasteboard = tmp_path / "pasteboard"
+    (tmp_path / "pbcopy").write_text(f"#!/bin/sh\ncat > '{pasteboard}'\n")
+    (tmp_path / "pbcopy").chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("SSH_CONNECTION", "somewhere")
+    copy_beside_terminal("far")
+    assert not pasteboard.exists()
+    monkeypatch.delenv("SSH_CONNECTION")
+    async with running(sample) as pilot:
+        pilot.app.copy_to_clipboard("部署")
+        await until(pilot, lambda: pasteboard.exists() and pasteboard.read_bytes() == "部署".encode())

@@ -294,10 +294,12 @@ def test_an_answer_that_no_process_of_ours_wrote_is_marked_and_can_be_confirmed(
     assert "unconfirmed" not in desk.rows[0]
 
 
-def test_a_read_only_console_decides_nothing(agent, sample):
+def test_a_read_only_console_decides_nothing_but_reads_the_whole_request(agent, sample):
     agent.ask()
     desk = Desk(QuestionsView, replace(sample, read_only=True))
-    assert desk.offered == ["questions.visit"]
+    assert set(desk.offered) <= {"questions.choose", "questions.visit"}
+    desk.do("questions.choose")
+    assert "$ " in desk.reading
 
 
 def test_the_agents_pane_shows_the_agent_whose_wait_is_in_sight(agent, other, desk, sample):
