@@ -18,14 +18,12 @@ class Terminal(NamedTuple):
     @staticmethod
     def held_by(pid: int, socket: str, pane: str) -> "Terminal | None":
         """The pane, if that process runs on its terminal. A variable alone may have been inherited."""
-        import psutil
-
         if not (pid and socket and re.fullmatch(r"%\d+", pane)):
             return None
         terminal = Terminal(socket, pane)
-        with suppress(Refusal, psutil.Error, OSError):
-            device = terminal.show("#{pane_tty}")
-            if psutil.Process(pid).terminal() == device:
+        with suppress(Refusal):
+            # psutil lists the terminals once in a process's life, so it would not know a pane opened since.
+            if terminal.show("#{pane_tty}") == f"/dev/{_from_ps(pid, 'tty')}":
                 return terminal
         return None
 
@@ -33,11 +31,8 @@ class Terminal(NamedTuple):
         """Whether keys would reach that process now: it is in the foreground, and the pane is not in copy mode."""
         if self.show("#{pane_in_mode}#{pane_input_off}#{pane_synchronized}") != "000":
             return False
-        command = ["ps", "-o", "stat=", "-p", str(pid)]
-        with suppress(OSError, subprocess.SubprocessError):
-            status = subprocess.run(command, capture_output=True, text=True, timeout=TMUX_SECONDS).stdout
-            return "+" in status and "T" not in status
-        return False
+        status = _from_ps(pid, "stat")
+        return "+" in status and "T" not in status  # in the foreground, and not suspended
 
     def show(self, format: str) -> str:
         """One of tmux's formats, such as "#{pane_title}"."""
@@ -77,3 +72,11 @@ class Terminal(NamedTuple):
             ).stdout
         except (OSError, subprocess.SubprocessError):
             raise Refusal(f"tmux cannot reach the agent's pane {self.pane}") from None
+
+
+def _from_ps(pid: int, column: str) -> str:
+    """What `ps` says of the process in that column; "" if it has gone."""
+    command = ["ps", "-o", f"{column}=", "-p", str(pid)]
+    with suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(command, capture_output=True, text=True, timeout=TMUX_SECONDS).stdout.strip()
+    return ""

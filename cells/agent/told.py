@@ -47,4 +47,4 @@ def _fingerprints(members: Members) -> list[str]:
     entries = members.get("entries")
     if not isinstance(entries, list):
         return []
-    return entries
+    return [entry for entry in entries if isinstance(entry, str)]

@@ -9,9 +9,9 @@ import os
 from pathlib import Path
 
 from cells.home import Home
-from cells.home.disk import make_folder
 from cells.home.documents import Document, private_document
 from cells.home.errors import storage_errors
+from cells.home.folders import make_folder
 from cells.home.location import private_root
 
 

@@ -8,7 +8,8 @@ from cells.delx.capsules import SENT, UNSENT, Kept, Origin, Remembered
 from cells.delx.places import latest_of_each_place, place_of
 from cells.delx.resuming import Left
 from cells.home import BadInput, DamagedFile, Home, NotFound, Refusal
-from cells.home.documents import Document, Folder, Members, file_name, revive
+from cells.home.documents import Document, Folder, Members, file_name
+from cells.home.records import revive
 from cells.home.text import one_line
 
 KEPT_CAPSULES = 20

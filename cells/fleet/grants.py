@@ -8,7 +8,8 @@ from cells.fleet.definition import Definition
 from cells.fleet.pins import Pin, Place
 from cells.fleet.watches import Watch
 from cells.home import DamagedFile, Home, Refusal
-from cells.home.documents import Document, Folder, private_document, revive
+from cells.home.documents import Document, Folder, private_document
+from cells.home.records import revive
 
 # The call belongs to the grant: a token that was given for one call must not serve another.
 _GRANTED = ("tool", "arguments", "server", "token_env", "token_file", "source", "preview_seconds")

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cells.fleet.settings import FleetSettings
 from cells.fleet.watches import Watch
 from cells.home import DamagedFile, Home, Refusal
-from cells.home.documents import Document, Folder, Members, revive
+from cells.home.documents import Document, Folder, Members
+from cells.home.records import revive
 from cells.home.settings import active_settings
 
 if TYPE_CHECKING:
@@ -107,10 +108,7 @@ class WatchStore:
     def _record(self, path: Path) -> Watch:
         stored = Document(self._home, path, LOCK).load()
         members = {name: value for name, value in stored.items() if name not in _NOT_IN_A_RECORD}
-        watch = revive(Watch, members | {"name": path.stem}, path)
-        if not isinstance(watch.backlog, dict) or not isinstance(watch.arguments, dict | None):
-            raise DamagedFile(f"{path} is not a watch: mend it, or forget the watch")
-        return watch
+        return revive(Watch, members | {"name": path.stem}, path)
 
 
 def trimmed(seen: list[str], returned: Collection[str], most: int) -> list[str]:

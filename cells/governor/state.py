@@ -7,8 +7,8 @@ from typing import Any
 from cells.governor.attempts import FAILED, Attempt
 from cells.governor.loops import strongest_cycle, turns, vain_retries
 from cells.governor.recurrence import Failure
-from cells.home.documents import revive
 from cells.home.errors import DamagedFile
+from cells.home.records import revive
 
 
 @dataclass

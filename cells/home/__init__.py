@@ -48,13 +48,11 @@ if TYPE_CHECKING:
     from cells.home.agents import require_operator as require_operator
     from cells.home.disk import MEGABYTE as MEGABYTE
     from cells.home.disk import decode as decode
-    from cells.home.disk import make_folder as make_folder
     from cells.home.disk import read_bytes as read_bytes
     from cells.home.disk import stamp as stamp
     from cells.home.documents import Document as Document
     from cells.home.documents import Folder as Folder
     from cells.home.documents import private_document as private_document
-    from cells.home.documents import revive as revive
     from cells.home.faults import Fault as Fault
     from cells.home.faults import fault_log as fault_log
     from cells.home.faults import log_fault as log_fault
@@ -74,6 +72,7 @@ if TYPE_CHECKING:
     from cells.home.notices import announce as announce
     from cells.home.processes import Process as Process
     from cells.home.projects import find_project as find_project
+    from cells.home.records import revive as revive
     from cells.home.sessions import ENDED as ENDED
     from cells.home.sessions import IDLE as IDLE
     from cells.home.sessions import NEEDS_YOU as NEEDS_YOU
@@ -107,8 +106,9 @@ else:
         __name__,
         {
             "agents": "FAILED FINISHED AgentRecord AgentRecords require_operator",
-            "disk": "MEGABYTE decode make_folder read_bytes stamp",
-            "documents": "Document Folder revive private_document",
+            "disk": "MEGABYTE decode read_bytes stamp",
+            "documents": "Document Folder private_document",
+            "records": "revive",
             "faults": "Fault fault_log log_fault recent_faults",
             "jsonc": "edit_config",
             "http": "exchange open_reply",

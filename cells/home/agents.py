@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cells.home.documents import Document, Folder, Members, file_name, revive
+from cells.home.documents import Document, Folder, Members, file_name
 from cells.home.errors import Refusal, storage_errors
 from cells.home.folders import make_folder
 from cells.home.location import Home, private_root
 from cells.home.locks import PRIVATE, locked
 from cells.home.processes import Process, ancestors, exists
+from cells.home.records import revive
 from cells.home.sessions import ENDED, KEPT_FOR, Sessions, is_time_to_prune, shard
 
 T = TypeVar("T")
@@ -51,8 +52,8 @@ class AgentRecord:
     message: str = ""  # the last that it said, or the error that ended its turn
     model: str = ""
     context_size: int = 0
-    todos: dict[str, list[str]] = field(default_factory=dict)  # by id: the status and the words
-    subagents: dict[str, list[Any]] = field(default_factory=dict)  # by id: its kind and when it started
+    todos: dict[str, tuple[str, str]] = field(default_factory=dict)  # by id: the status and the words
+    subagents: dict[str, tuple[str, float]] = field(default_factory=dict)  # by id: its kind and its start
 
     stop_asked: bool = False  # the operator wants this turn to end
     woken: float = 0.0  # when we last tried to wake it
@@ -112,11 +113,12 @@ class AgentRecords:
             members["id"] = session
             return change(members), members.get("state") == ENDED
 
+        is_readable = self.get(session).state != ""  # found out first, so that the lock is held for less
         with locked(self._home, _lock(live)), storage_errors("write", live):
             source = live
             if not live.exists() and ended.exists():
                 source = ended
-            if self.get(session).state == "":
+            if not is_readable and self.get(session).state == "":
                 source.unlink(missing_ok=True)  # if it is damaged, the next events tell all of it again
             result, has_ended = Document(self._home, source, _lock(live), durable=False).edit(apply)
             target = ended if has_ended else live

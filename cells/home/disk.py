@@ -6,7 +6,6 @@ import stat
 from pathlib import Path
 
 from cells.home.errors import DamagedFile, storage_error
-from cells.home.folders import make_folder as make_folder
 from cells.home.folders import open_file
 from cells.home.location import Home
 
@@ -44,6 +43,8 @@ def read_whole(descriptor: int, path: Path, limit: int = FILE_LIMIT) -> bytes:
         status = os.fstat(descriptor)
         if stat.S_ISDIR(status.st_mode):
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if stat.S_ISCHR(status.st_mode) or stat.S_ISBLK(status.st_mode):
+            return b""  # a device holds no text of its own, and reading one may never end
         if status.st_size > limit:
             raise DamagedFile(f"{path} is over the limit of {limit // MEGABYTE} MB: make it smaller")
         with open(descriptor, "rb", buffering=0, closefd=False) as file:

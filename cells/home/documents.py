@@ -1,9 +1,8 @@
 """Small versioned JSON files, and folders of them."""
 
-import dataclasses
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -62,26 +61,6 @@ def parse_document(data: bytes | None, path: Path) -> Members:
     if version > FORMAT_VERSION:
         raise DamagedFile(f"{path} has format version {version}, newer than ours: upgrade celldeck")
     return members
-
-
-def revive(record: type[T], members: Mapping[str, Any], name: object) -> T:
-    """Build a flat dataclass from stored members. One with a default must have that default's type."""
-    known = {}
-    for field in dataclasses.fields(record):  # type: ignore[arg-type]
-        value = members.get(field.name)
-        if value is None:
-            continue
-        if isinstance(field.default, tuple) and isinstance(value, list):
-            value = tuple(value)
-        elif isinstance(field.default, float) and type(value) is int:
-            value = float(value)
-        if field.default not in (dataclasses.MISSING, None) and type(value) is not type(field.default):
-            raise DamagedFile(f"{name}: {field.name} has the wrong type: mend the file or move it away")
-        known[field.name] = value
-    try:
-        return record(**known)
-    except TypeError:
-        raise DamagedFile(f"{name} lacks a required member: mend the file or move it away") from None
 
 
 def file_name(identifier: str) -> str:

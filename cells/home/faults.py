@@ -3,10 +3,11 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from cells.home.documents import Document, Members, revive
+from cells.home.documents import Document, Members
 from cells.home.errors import Refusal, explained
 from cells.home.location import Home
 from cells.home.masking import excerpt
+from cells.home.records import revive
 
 KEPT = 50
 RECENT = 86400

@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from cells.home.documents import Document, Folder, Members, file_name, revive
+from cells.home.documents import Document, Folder, Members, file_name
 from cells.home.errors import BadInput, NotFound, Refusal
 from cells.home.folders import make_folder
 from cells.home.location import Home
+from cells.home.records import revive
 
 WORKING, NEEDS_YOU, IDLE, ENDED, SILENT = "working", "needs you", "idle", "ended", "silent"
 SILENT_AFTER = 30 * 60

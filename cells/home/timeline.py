@@ -11,6 +11,7 @@ from cells.home.errors import Refusal, storage_errors
 from cells.home.folders import make_folder
 from cells.home.jsontext import dump_json
 from cells.home.location import Home
+from cells.home.records import fitted
 
 # Past this size a timeline is set aside and a new one begun, so an agent keeps between one and two of them.
 ROLLS_AT = 256 * 1024
@@ -60,7 +61,7 @@ class Timeline:
             with suppress(Refusal), opened(path) as file:
                 for line in itertools.islice(lines_before(file), count - len(moments)):
                     with suppress(ValueError, TypeError):
-                        moment = Moment(*json.loads(line.data or b""))
+                        moment = fitted(json.loads(line.data or b""), Moment)
                         event = moment.key or (path, line.start)
                         moments[moment.kind, event] = moment
         return list(moments.values())

@@ -13,11 +13,12 @@ from pathlib import Path
 
 from cells.home import Home, Refusal
 from cells.home.disk import MEGABYTE, Stamp, read_bytes, stamp
-from cells.home.documents import FORMAT_VERSION, Folder, parse_document, revive
+from cells.home.documents import FORMAT_VERSION, Folder, parse_document
 from cells.home.errors import storage_errors
 from cells.home.folders import open_folder
 from cells.home.jsontext import dump_json
 from cells.home.locks import flocked
+from cells.home.records import revive
 from cells.home.slots import Slot, slot_of
 from cells.nachos.document import Markdown
 from cells.nachos.entries import Note

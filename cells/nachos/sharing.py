@@ -6,8 +6,9 @@ from pathlib import Path
 
 from cells.home import Home
 from cells.home.agents import AgentRecord
-from cells.home.documents import Members, private_document, revive
+from cells.home.documents import Members, private_document
 from cells.home.projects import parents_of, project_names
+from cells.home.records import revive
 from cells.home.repositories import find_repository
 from cells.nachos.finding import folders_of, in_main_checkout, loaded_files, markdown_files
 from cells.nachos.keys import fold

@@ -9,9 +9,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cells.home import BadInput, Conflict, Home, Refusal
-from cells.home.documents import FORMAT_VERSION, Document, private_document, revive
+from cells.home.documents import FORMAT_VERSION, Document, private_document
 from cells.home.jsontext import dump_json
 from cells.home.projects import parents_of
+from cells.home.records import revive
 from cells.home.settings import active_settings, load_settings
 from cells.home.text import cache_key
 from cells.nachos.borrowing import Borrowed

@@ -20,6 +20,7 @@ from cells.requests.request import typed_answer as typed_answer
 from cells.requests.store import Requests as Requests
 
 if TYPE_CHECKING:
+    from cells.requests.diffs import diff_of as diff_of
     from cells.requests.holding import held as held
     from cells.requests.holding import send_to_holder as send_to_holder
     from cells.requests.holding import too_late as too_late
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from cells.requests.presence import is_console_open as is_console_open
     from cells.requests.wording import command_request as command_request
     from cells.requests.wording import decided_words as decided_words
-    from cells.requests.wording import diff_of as diff_of
     from cells.requests.wording import edit_request as edit_request
     from cells.requests.wording import plan_request as plan_request
     from cells.requests.wording import question_request as question_request
@@ -36,8 +36,9 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
+            "diffs": "diff_of",
             "holding": "held send_to_holder too_late",
             "presence": "console_open is_console_open",
-            "wording": "command_request decided_words diff_of edit_request plan_request question_request tool_request",
+            "wording": "command_request decided_words edit_request plan_request question_request tool_request",
         },
     )

@@ -12,7 +12,8 @@ from cells.home.jsontext import dump_json
 from cells.home.location import Home
 from cells.home.locks import PRIVATE, locked
 from cells.home.processes import exists
-from cells.requests.request import PERMISSION, PLAN, QUESTION, Question, Request
+from cells.home.records import revive
+from cells.requests.request import PERMISSION, PLAN, QUESTION, Request
 
 LOCK = f"{PRIVATE}requests"
 
@@ -60,7 +61,7 @@ class Requests:
 
     def close(self, request: Request) -> bool:
         """Take it off the list. Of several callers, only the one that did so gets True."""
-        with locked(self._home, LOCK):
+        with locked(self._home, LOCK), storage_errors("write in", self.path):
             try:
                 self._file(request).unlink()
             except FileNotFoundError:
@@ -87,24 +88,7 @@ def socket_of(home: Home, request: Request) -> Path:
 
 def _load(path: Path) -> Request:
     members = parse_document(read_bytes(path) or b"", path)
-    with suppress(TypeError, KeyError):
-        known = {name: members[name] for name in Request._fields if name in members}
-        known["questions"] = tuple(_question(*fields) for fields in members["questions"])
-        request = Request(**known)
-        if _can_be_listed(request):
-            return request
-    raise DamagedFile(f"{path} is not a request")
-
-
-def _can_be_listed(request: Request) -> bool:
-    """One request that is of an unknown kind, or damaged, must not take the whole board down."""
-    return (
-        request.kind in (PERMISSION, QUESTION, PLAN)
-        and isinstance(request.text, str)
-        and isinstance(request.created, int | float)
-        and isinstance(request.holder, int)
-    )
-
-
-def _question(text: str, options: list[str], descriptions: list[str], *rest: object) -> Question:
-    return Question(text, tuple(options), tuple(descriptions), *rest)  # type: ignore[arg-type]
+    request = revive(Request, members, path)
+    if request.kind not in (PERMISSION, QUESTION, PLAN) or members.get("created") is None:
+        raise DamagedFile(f"{path} is not a request")
+    return request

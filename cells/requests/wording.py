@@ -21,8 +21,6 @@ from cells.requests.request import (
 )
 
 LINE_CHARS = 200
-# Past this many lines a comparison takes longer than the operator would wait, so all lines show as replaced.
-COMPARED_LINES = 2000
 
 
 def command_request(command: str) -> Request:
@@ -55,17 +53,6 @@ def question_request(questions: list[Question]) -> Request:
 def plan_request(plan: str) -> Request:
     heading = plan.strip().partition("\n")[0].lstrip("# ")
     return Request(PLAN, f"Plan: {one_line(heading, LINE_CHARS)}", plan)
-
-
-def diff_of(path: str, before: str, after: str) -> str:
-    """A unified diff."""
-    import difflib
-
-    old, new = before.splitlines(), after.splitlines()
-    if len(old) + len(new) <= COMPARED_LINES:
-        return "\n".join(difflib.unified_diff(old, new, path, path, lineterm=""))
-    header = [f"--- {path}", f"+++ {path}", f"@@ -1,{len(old)} +1,{len(new)} @@"]
-    return "\n".join([*header, *(f"-{line}" for line in old), *(f"+{line}" for line in new)])
 
 
 def decided_words(request: Request, decision: Decision) -> str:

@@ -36,7 +36,8 @@ def connect(home: Home, client: str, project: bool, dry_run: bool) -> None:
     elif not dry_run:
         say(f"Connected {name} to {abbreviate(home.root)}.")
     if not dry_run:
-        say(connection.adapter.afterwards)
+        for step in connection.steps_after(changes):
+            say(step)
 
 
 @click.command()
@@ -50,7 +51,7 @@ def disconnect(home: Home, client: str, project: bool, dry_run: bool) -> None:
     if not changes:
         say(f"{name} is not connected there.")
     elif not dry_run:
-        say(f"Disconnected {name}. Restart it.")
+        say(f"Disconnected {name}. {connection.adapter.to_restart}")
 
 
 def _connection(home: Home, client: str, project: bool) -> Connection:

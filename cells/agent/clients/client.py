@@ -17,6 +17,8 @@ STOPS = "stop"  # a turn can be stopped
 COUNTS_ROUNDS = "rounds"
 COUNTS_PROVIDER_ERRORS = "provider"
 
+RESTART = "Restart it."
+
 
 class Client(NamedTuple):
     """Its package has the modules `events`, `results`, `install`, `reach` and, where it can, `servers` and `replay`."""
@@ -27,7 +29,7 @@ class Client(NamedTuple):
     resume: str = ""  # the command that opens a session again, less the session's id
     can: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()  # names of the notes files that it loads itself
-    to_restart: str = "Restart it."  # what makes it start our server afresh
+    to_restart: str = RESTART  # what makes it start our server afresh
     notes_folder: str = ""  # the folder, beside a transcript, in which it keeps notes of its own
 
     @property

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from cells.agent.clients import CLIENTS, client_named
+from cells.agent.clients.client import RESTART
 from cells.agent.connect.receipts import Receipt, Receipts, Target
 from cells.agent.connect.rewriting import Edit, FileChange, is_empty, plan, rewrite
 from cells.agent.preallowed import note_preallowed
@@ -63,6 +64,17 @@ class Connection:
         self._receipts.remove(self._target)
         self._receipts.remove_unconfirmed(self._target)
         return changes
+
+    def steps_after(self, changes: list[FileChange]) -> list[str]:
+        """What the user must do, now that `connect` has made these changes."""
+        steps = [self.adapter.afterwards]
+        files = {file.path: file for file in self._files}
+        has_replaced_ours = any(
+            files[change.path].holds_us(change.before) for change in changes if change.path in files
+        )
+        if has_replaced_ours and self.adapter.to_restart != RESTART:
+            steps.append(f"It keeps our earlier server even when it is restarted. {self.adapter.to_restart}")
+        return steps
 
     def exists(self) -> bool:
         """Whether the client's own files show a connection to this home, however old."""

@@ -82,7 +82,8 @@ class Lookout:
         seen = _as_seen(record, sight, self.home.clock())
         if seen != record or sight.closed or sight.changed or sight.ended_subagents:
             with suppress(Refusal):
-                self._correct(record, requests, sight)
+                self._correct_waits(record, requests, sight)
+                self._correct_state(record, sight)
                 seen = self.records.get(record.id)
         if sight.state == NEEDS_YOU and not still_open:
             still_open = (_unlisted(record, sight),)
@@ -108,20 +109,28 @@ class Lookout:
             log_error(self.home, record.client, error)
             return Sight()
 
-    def _correct(self, record: AgentRecord, requests: list[Request], sight: Sight) -> None:
-        """Write what was seen, unless an event has told something newer meanwhile."""
+    def _correct_waits(self, record: AgentRecord, requests: list[Request], sight: Sight) -> None:
+        """Each step names one request or subagent, so none needs the record's lock."""
         from cells.agent.activity import Activity
 
         activity = Activity(self.home, record.id)
+        for request in requests:
+            if request.id in sight.closed:
+                activity.answered_elsewhere(request)
+        for request in sight.changed:
+            self.requests.revise(request)
+        for subagent in sight.ended_subagents:
+            Activity(self.home, record.id, subagent).subagent_ended()
+
+    def _correct_state(self, record: AgentRecord, sight: Sight) -> None:
+        """Write what was seen, unless an event has told something newer meanwhile."""
+        from cells.agent.activity import Activity
+
+        if _as_seen(record, sight, 0) == record:
+            return
+        activity = Activity(self.home, record.id)
         with locked(self.home, self.records.lock_of(record.id)):
-            for request in requests:
-                if request.id in sight.closed:
-                    activity.answered_elsewhere(request)
-            for request in sight.changed:
-                self.requests.revise(request)
-            for subagent in sight.ended_subagents:
-                Activity(self.home, record.id, subagent).subagent_ended()
-            if _as_seen(record, sight, 0) == record or activity.current().since != record.since:
+            if activity.current().since != record.since:
                 return
             if sight.state == ENDED:
                 activity.ended("its process has gone")

@@ -222,3 +222,12 @@ def test_a_receipt_in_the_home_cannot_keep_a_permission_alive(home, scratch_user
     write(home.own(), "connections.json", json.dumps({"connections": {"claude": forged}}))
     Connection(home, "claude").disconnect()
     assert settings_files(scratch_user) == {}
+
+
+def test_codex_is_told_to_restart_its_daemon_only_when_that_keeps_an_earlier_server(cli, home, scratch_user):
+    step = "codex app-server daemon restart"
+    assert step not in cli(home, "connect", "codex").stdout
+    assert step not in cli(home, "connect", "codex").stdout
+    assert step in cli(home, "disconnect", "codex").stdout
+    connect_as_0_1_0(scratch_user, home, "codex")
+    assert step in cli(home, "connect", "codex").stdout

@@ -79,7 +79,7 @@ def _follow_todos(session: Session, call: dict[str, Any]) -> None:
     if tool == "TodoWrite":
         todos = todos_in(arguments.get("todos"), "content")
     elif tool in ("TaskCreate", "TaskUpdate"):
-        todos = {name: (status, words) for name, (status, words) in session.activity.current().todos.items()}
+        todos = dict(session.activity.current().todos)
         created = re.match(r"Task #(\w+) created", text_of(call.get("tool_response")))
         name = created[1] if created else str(arguments.get("taskId"))
         if not created and name not in todos:

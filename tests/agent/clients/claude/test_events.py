@@ -70,4 +70,4 @@ def test_the_to_do_list_follows_the_calls(agent, sample):
         {"tool_name": "TaskUpdate", "tool_input": {"taskId": "1", "status": "in_progress"}},
     ]
     agent.send("claude/PostToolBatch", tool_calls=calls)
-    assert Agents(sample).get("s").record.todos == {"1": ["in_progress", "Ship"]}
+    assert Agents(sample).get("s").record.todos == {"1": ("in_progress", "Ship")}

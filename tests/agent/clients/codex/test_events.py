@@ -45,7 +45,7 @@ def test_a_subagents_task_is_no_prompt(agent):
 
 def test_its_plan_tool_is_the_todo_list(agent):
     agent.send("codex/PostToolUse.update-plan")
-    assert list(row(agent).record.todos.values()) == [["in_progress", "Ship"]]
+    assert list(row(agent).record.todos.values()) == [("in_progress", "Ship")]
 
 
 @pytest.mark.parametrize(

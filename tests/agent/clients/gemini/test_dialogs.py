@@ -49,4 +49,4 @@ def test_a_result_closes_only_its_own_request(agent, sample):
 def test_the_todo_list_is_kept(agent, sample):
     todos = [{"description": "Write the migration", "status": "pending"}]
     agent.send("gemini/AfterTool.write-todos", tool_input={"todos": todos})
-    assert list(Agents(sample).get("s").record.todos.values()) == [["pending", "Write the migration"]]
+    assert list(Agents(sample).get("s").record.todos.values()) == [("pending", "Write the migration")]

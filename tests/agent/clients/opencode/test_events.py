@@ -47,7 +47,7 @@ def test_the_row_follows_a_call_its_round_and_the_list(agent, home):
     agent.send("opencode/round.exit3")
     seen = Agents(home).get("s")
     assert (seen.progress.tool, seen.model, seen.context_share) == ("", "scripted", 0.1205)
-    assert list(seen.record.todos.values()) == [["pending", "Write the migration"]]
+    assert list(seen.record.todos.values()) == [("pending", "Write the migration")]
 
 
 def test_text_that_no_person_typed_is_not_a_prompt(agent, home):
