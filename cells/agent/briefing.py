@@ -1,5 +1,6 @@
 """What a session is told of the memory: the manifest, and the entries that match its prompt."""
 
+import functools
 from collections.abc import Callable, Sequence
 
 from cells.agent.indexing import INDEXED_AT_A_PROMPT, index_in_background
@@ -19,7 +20,7 @@ class Briefing:
     def __init__(self, home: Home, agent: str, cap: int):
         self.record = SessionRecord("")  # the session keeps this fresh
         self._home, self._agent, self._cap = home, agent, cap
-        self._everything = Memory(home)
+        self._everything = _memory_of(home)
         self._manifest_told = ""
         self._entries_told: Sequence[str] = ()
 
@@ -86,3 +87,9 @@ class Briefing:
     @property
     def _memory(self) -> Memory:
         return self._everything.within(self.record.project).for_session(self.record.id)
+
+
+@functools.lru_cache(maxsize=4)
+def _memory_of(home: Home) -> Memory:
+    """All the sessions of a process share one parse of the store, however large that is."""
+    return Memory(home)

@@ -7,7 +7,8 @@ after the watch is in place and before we wait, or a change between the two woul
 import threading
 from collections.abc import Collection, Iterator
 
-STEP_MS = 4  # a change waits one or two steps, and each step costs idle CPU
+# watchfiles wakes at each step, which costs idle CPU, and a change waits one or two steps.
+STEP_MS, QUIET_STEP_MS = 4, 12
 DEBOUNCE_MS = 50
 
 
@@ -23,13 +24,16 @@ def file_events(folders: Collection[str], quiet_seconds: float, stop: threading.
         list(folders), False, False, 0, recursive=False, ignore_permission_denied=True
     ) as watcher:
         yield set()
+        step = STEP_MS
         while True:
-            batch = watcher.watch(DEBOUNCE_MS, STEP_MS, int(quiet_seconds * 1000), stop)
+            batch = watcher.watch(DEBOUNCE_MS, step, int(quiet_seconds * 1000), stop)
             if batch == "stop":
                 return
             if batch == "signal":
                 raise KeyboardInterrupt
             if batch == "timeout":
+                step = QUIET_STEP_MS
                 yield set()
             else:
+                step = STEP_MS
                 yield {path for _, path in batch}

@@ -63,7 +63,7 @@ def _folders(source: Path) -> set[str]:
 
 def _identities(folders: dict[Path, set[str]]) -> dict[str, object]:
     """Tells a folder from one that was made again under its name, which needs a new watch."""
-    return {folder: (stamp(folder) or (0,))[0] for group in folders.values() for folder in group}
+    return {folder: (stamp(folder) or (0,))[0] for folder in set().union(*folders.values())}
 
 
 def _state(source: Path) -> object:

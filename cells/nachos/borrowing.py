@@ -34,13 +34,14 @@ class Borrowed:
     def of(self, paths: Collection[str]) -> "Borrowed":
         """The set of those files, which is the same object each time."""
         key = tuple(paths)
-        if key not in self._sets:
+        other = self._sets.get(key)
+        if other is None:
             if len(self._sets) >= SETS_KEPT:  # each new note makes a set
                 self._sets.clear()
             other = Borrowed(self._home, key)
             other._sets, other._files = self._sets, self._files
             self._sets[key] = other
-        return self._sets[key]
+        return other
 
     def for_session(self, session: str) -> "Borrowed":
         """What is shared with a session. Its folder and client are taken from its private record."""

@@ -254,13 +254,14 @@ class Memory(Notebook):
     def _view(self, project: str | None, borrowed: Borrowed) -> "Memory":
         if (project, borrowed) == (self.project, self._borrowed):
             return self
-        if (project, borrowed) not in self._views:
+        view = self._views.get((project, borrowed))
+        if view is None:
             if len(self._views) >= VIEWS_KEPT:  # each new note makes a view, which holds a parse of the store
                 self._views.clear()
             view = Memory(self.home, project)
             view._stores, view._borrowed = self._stores, borrowed
             self._views[project, borrowed] = view
-        return self._views[project, borrowed]
+        return view
 
     def _shelf_of(self, document: Markdown) -> Shelf:
         return Shelf(document, self.project, parents_of(self.home, self.project))

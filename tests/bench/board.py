@@ -15,7 +15,7 @@ from tests.support import CELLDECK
 from tests.support.agents import fake_agent
 
 ROUNDS = 7
-IDLE_SECONDS = 20
+IDLE_SECONDS = 15
 MANY = 100
 DIFF_LINES = 100_000  # of 50 characters
 
@@ -107,6 +107,8 @@ def main(scratch):
                 screen.rest(0.01)
             screen.rest(3)
             print(f"{f'idle, with {count} blocked agents':52} {screen.idle_percent(IDLE_SECONDS):8.2f} %")
+        screen.rest(60 - IDLE_SECONDS)  # by then the ages count minutes, not seconds
+        print(f"{'  a minute later':52} {screen.idle_percent(IDLE_SECONDS):8.2f} %")
         steps = [timed(lambda n=number: press_until(screen, "j", f"why{n}.")) for number in range(1, 20)]
         report(f"j among {MANY} waits, until its detail is drawn", steps)
         wait, _ = block(MANY)

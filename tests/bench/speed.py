@@ -104,21 +104,23 @@ class Bench:
             row(f"start, {size} home", got[size], "one widget", got["peer"], target)
 
     def tail(self):
-        def appended(screen):
+        def appended(screen, pause):
             name = f"m{next(self.numbers)}"
-            screen.rest(0.2 + random.random() / 10)  # out of step with anybody's polling
+            screen.rest(pause + random.random() / 10)  # out of step with anybody's polling
             with (self.homes["large"] / REPORT).open("a") as report:
                 report.write(homes.report_line(1, name))
             return timed(lambda: screen.wait_for(name))
 
         def alone(open_screen):
             with ExitStack() as stack:
-                return in_turns(15, line=partial(appended, open_screen(stack)))["line"]
+                screen = open_screen(stack)
+                busy = in_turns(31, line=partial(appended, screen, 0.2))["line"]
+                return busy, statistics.median(appended(screen, 2.5) for _ in range(7))
 
         # Both follow one file, so they take turns by the batch.
-        pairs = [(alone(partial(self.opened, size="large")), alone(self.toolong)) for _ in range(2)]
-        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-        row("report line to the screen", ours, "Toolong", theirs, 0.5)
+        ours, theirs = alone(partial(self.opened, size="large")), alone(self.toolong)
+        row("report line to the screen", ours[0], "Toolong", theirs[0], 0.5)
+        row("the same after a quiet spell", ours[1], "Toolong", theirs[1], None)
 
     def live(self):
         with ExitStack() as stack:

@@ -70,3 +70,11 @@ def test_lines_that_end_in_cr_are_followed_and_appended_to(log):
     assert read() == [b"one", b"two"]
     append_line(path, b"three")
     assert read() == [b"three"]
+
+
+def test_reading_backwards_stops_after_so_many_bytes(tmp_path):
+    path = tmp_path / "log"
+    path.write_bytes(b"first\n" + b"x" * 3_000_000 + b"\nlast\n")
+    with path.open("rb") as file:
+        assert [line.data for line in lines_before(file, most_bytes=1_000_000)] == [b"last\n"]
+        assert [line.data for line in lines_before(file)] == [b"last\n", None, b"first\n"]

@@ -32,17 +32,33 @@ TERMINAL_TONES: dict[Tone, str] = {**TONES, "dim": "dim $foreground", "off": "di
 class LinesView(ScrollView, can_focus=False):
     """Draws only the lines that are in sight."""
 
+    _tones_basis: object = None
+    _tones: dict[Tone, Style]
+
     class Picked(Message):
         def __init__(self, target: str):
             super().__init__()
             self.target = target
 
     def segment(self, text: str, span: Span, over: Style | None = None) -> Segment:
-        tones = TERMINAL_TONES if self.app.current_theme.ansi else TONES
-        style = (self.visual_style + self.app.stylesheet.parse_style(tones[span.tone])).rich_style + over
+        style = self._style_of(span.tone) + over
         if span.target:
             style += Style.from_meta({"target": span.target})
         return Segment(text, style)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._tones_basis = None
+
+    def _style_of(self, tone: Tone) -> Style:
+        """Kept for as long as the theme and the widget's own style stay the same."""
+        basis = self.app.theme, self.visual_style
+        if basis != self._tones_basis:
+            self._tones_basis, self._tones = basis, {}
+        if tone not in self._tones:
+            tones = TERMINAL_TONES if self.app.current_theme.ansi else TONES
+            self._tones[tone] = (self.visual_style + self.app.stylesheet.parse_style(tones[tone])).rich_style
+        return self._tones[tone]
 
     def row(self, spans: Line, width: int, over: Style | None = None) -> Strip:
         """One line of exactly `width` cells. What is too long ends in an ellipsis."""
