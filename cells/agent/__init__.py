@@ -7,10 +7,8 @@ from cells.home import lazy_exports
 if TYPE_CHECKING:
     from cells.agent.clients import CLIENTS as CLIENTS
     from cells.agent.clients import client_named as client_named
-    from cells.agent.clients.client import ANSWERS as ANSWERS
     from cells.agent.clients.client import CONTEXT_BYTES as CONTEXT_BYTES
     from cells.agent.clients.client import STOPS as STOPS
-    from cells.agent.clients.client import WAKES as WAKES
     from cells.agent.clients.reach import Progress as Progress
     from cells.agent.connect import Connection as Connection
     from cells.agent.connect import FileChange as FileChange
@@ -30,8 +28,6 @@ if TYPE_CHECKING:
     from cells.agent.oversight.waits import DEFERRED as DEFERRED
     from cells.agent.oversight.waits import Wait as Wait
     from cells.agent.oversight.waits import Waits as Waits
-    from cells.agent.oversight.waits import deferred_wait as deferred_wait
-    from cells.agent.oversight.waits import in_order as in_order
     from cells.agent.replay import replay_runs as replay_runs
     from cells.agent.servers import client_server as client_server
     from cells.agent.servers import client_servers as client_servers
@@ -47,7 +43,7 @@ else:
         __name__,
         {
             "clients": "CLIENTS client_named",
-            "clients.client": "ANSWERS CONTEXT_BYTES STOPS WAKES",
+            "clients.client": "CONTEXT_BYTES STOPS",
             "clients.reach": "Progress",
             "connect": "Connection FileChange check_connections",
             "context": "Context",
@@ -60,6 +56,6 @@ else:
             "oversight.roster": "Agent Agents Detail Subagent place_of",
             "servers": "client_server client_servers with_current_server",
             "session": "Session",
-            "oversight.waits": "BLOCKING DEFERRED Wait Waits deferred_wait in_order",
+            "oversight.waits": "BLOCKING DEFERRED Wait Waits",
         },
     )

@@ -153,6 +153,12 @@ class Activity:
 
         return Requests(self.home)
 
+    def open_requests(self) -> "list[Request]":
+        """The session's, with its subagents'. Until some agent has asked something, this imports nothing."""
+        if not self.home.private("requests").is_dir():
+            return []
+        return self.requests.of(self.id)
+
     def named(self, request: "Request") -> "Request":
         """The request as this session's, with an id of its own."""
         return self.requests.named(request._replace(session=self.id, agent=request.agent or self.agent))
@@ -174,9 +180,7 @@ class Activity:
 
     def close_requests(self, *, of_subagents_too: bool = False) -> None:
         """The agent has moved on, so it no longer waits on anything that it asked."""
-        if not self.home.private("requests").is_dir():
-            return
-        for request in self.requests.of(self.id):
+        for request in self.open_requests():
             if of_subagents_too or request.agent == self.agent:
                 self.answered_elsewhere(request)
 

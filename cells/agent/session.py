@@ -174,12 +174,15 @@ class Session:
             with self.guarded():
                 self.activity.subagent_ended()
             return ""
-        text = "" if self.activity.current().stop_asked else self.answers()
-        self._note(state=WORKING if text else IDLE)
-        if not text:
-            with self.guarded():
-                self.activity.turn_ended(message)
-        return text
+        if not self.activity.current().stop_asked:
+            answers = self.answers()
+            if answers:
+                self._note(state=WORKING)
+                return answers
+        self._note(state=IDLE)
+        with self.guarded():
+            self.activity.turn_ended(message)
+        return ""
 
     def answers(self) -> str:
         """Only what waits for this session."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from cells.home import Refusal
+from cells.home.agents import AgentRecord
 
 TMUX_SECONDS = 3
 
@@ -14,6 +15,11 @@ TMUX_SECONDS = 3
 class Terminal(NamedTuple):
     socket: str
     pane: str
+
+    @staticmethod
+    def of(agent: AgentRecord) -> "Terminal | None":
+        """The pane that the agent's own process holds, if there is one."""
+        return Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane)
 
     @staticmethod
     def held_by(pid: int, socket: str, pane: str) -> "Terminal | None":

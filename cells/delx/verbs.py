@@ -22,7 +22,7 @@ from cells.delx.resuming import Left
 from cells.delx.settings import DelxSettings
 from cells.delx.shelf import CapsuleShelf
 from cells.home import BadInput, Home, Refusal
-from cells.home.agents import require_operator
+from cells.home.authority import require_operator
 from cells.home.masking import excerpt
 from cells.home.settings import active_settings
 from cells.home.timeline import CAPSULE, Timeline

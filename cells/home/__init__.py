@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from cells.home.agents import FINISHED as FINISHED
     from cells.home.agents import AgentRecord as AgentRecord
     from cells.home.agents import AgentRecords as AgentRecords
-    from cells.home.agents import require_operator as require_operator
+    from cells.home.authority import require_operator as require_operator
     from cells.home.disk import MEGABYTE as MEGABYTE
     from cells.home.disk import decode as decode
     from cells.home.disk import read_bytes as read_bytes
@@ -105,7 +105,8 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
-            "agents": "FAILED FINISHED AgentRecord AgentRecords require_operator",
+            "agents": "FAILED FINISHED AgentRecord AgentRecords",
+            "authority": "require_operator",
             "disk": "MEGABYTE decode read_bytes stamp",
             "documents": "Document Folder private_document",
             "records": "revive",

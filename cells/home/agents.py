@@ -16,7 +16,7 @@ from cells.home.errors import Refusal, storage_errors
 from cells.home.folders import make_folder
 from cells.home.location import Home, private_root
 from cells.home.locks import PRIVATE, locked
-from cells.home.processes import Process, ancestors, exists
+from cells.home.processes import Process, exists
 from cells.home.records import revive
 from cells.home.sessions import ENDED, KEPT_FOR, Sessions, is_time_to_prune, shard
 
@@ -76,6 +76,10 @@ class AgentRecords:
     def live(self) -> list[AgentRecord]:
         """Those that have not been seen to end. One that was killed is among them until `end` is called."""
         return _readable(self._live)
+
+    def live_in_any_home(self) -> list[AgentRecord]:
+        folders = [Folder(path, ".json", self._load) for path in private_root().glob("*/agents/live")]
+        return [record for folder in folders for record in _readable(folder)]
 
     def ended(self) -> list[AgentRecord]:
         return _readable(self._ended)
@@ -151,41 +155,6 @@ class AgentRecords:
 
     def _load(self, path: Path) -> AgentRecord:
         return revive(AgentRecord, Document(self._home, path, _lock(path)).load(), path)
-
-
-def require_operator(home: Home) -> None:
-    """Refuse if this process runs beneath an agent: only the operator may decide for one."""
-    if os.environ.get("NODECODE_SESSION_ID", "").strip():
-        raise Refusal("this runs in a Nodecode agent's session: run it in a terminal of your own")
-    agent = agent_above(home)
-    if agent:
-        raise Refusal(
-            f"this runs beneath the {agent.client} agent with process id {agent.pid}, "
-            "and only the operator may decide: run it in a terminal of your own"
-        )
-
-
-def agent_above(home: Home) -> AgentRecord | None:
-    """The agent on record, in this home or another, that this process descends from.
-
-    Only a client's own process counts. A shell in which somebody tried the hook does not, and nor does a
-    Python program that holds a `Session`, which may well be the operator's own supervisor.
-    """
-    records = AgentRecords(home)
-    folders = [Folder(path, ".json", records._load) for path in private_root().glob("*/agents/live")]
-    running = [
-        record
-        for folder in folders
-        for record in _readable(folder)
-        if record.is_client and exists(record.pid)
-    ]
-    if not running:
-        return None
-    above = set(ancestors(os.getpid()))
-    for record in running:
-        if record.pid in above and record.process.is_running():
-            return record
-    return None
 
 
 def _readable(folder: Folder[AgentRecord]) -> list[AgentRecord]:

@@ -64,9 +64,8 @@ def without_stated_values(text: str) -> str:
 def _in_sentences(text: str) -> Iterator[Span]:
     for label in re.finditer(_LABEL, text):
         before = text[max(label.start() - CLAUSE_CHARS, 0) : label.start()]
-        clause = re.split(r"[\n|]|(?<=\w)[.!] ", text[label.end() : label.end() + CLAUSE_CHARS], maxsplit=1)[
-            0
-        ]
+        after = text[label.end() : label.end() + CLAUSE_CHARS]
+        clause = re.split(r"[\n|]|(?<=\w)[.!] ", after, maxsplit=1)[0]
         pieces = list(re.finditer(_PIECE, clause))
         words = [piece[0].lower() for piece in pieces]
         is_changed = re.search(_A_CHANGE, before) is not None

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cells.home import BadInput, Home, NotFound, abbreviate
-from cells.home.agents import AgentRecord, AgentRecords, require_operator
+from cells.home.agents import AgentRecord, AgentRecords
+from cells.home.authority import require_operator
 from cells.home.projects import project_names
 from cells.home.repositories import Repository, find_repository
 from cells.nachos.entries import Entry

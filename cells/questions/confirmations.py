@@ -32,7 +32,7 @@ class Confirmations:
 
     def add(self, ledger: Ledger, item: Item) -> None:
         """Confirm the answer, and forget those that have left the ledger. Refuses in an agent's process."""
-        from cells.home.agents import require_operator
+        from cells.home.authority import require_operator
 
         require_operator(self._home)
 

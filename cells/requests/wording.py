@@ -36,11 +36,17 @@ def edit_request(path: str, diff: str, folder: str = "") -> Request:
 
 def tool_request(tool: str, arguments: Any) -> Request:
     body = json.dumps(arguments, indent=2, ensure_ascii=False)
-    named = arguments.items() if isinstance(arguments, dict) else ()
-    # Without its name beside it, masking could not tell that a value is a password.
-    values = (value for name, value in named if MASK not in mask(f'"{name}": "x"'))
-    first_words = next((value for value in values if isinstance(value, str)), "")
-    return Request(PERMISSION, one_line(f"Use {tool} {first_words}", LINE_CHARS), body)
+    return Request(PERMISSION, one_line(f"Use {tool} {_first_text(arguments)}", LINE_CHARS), body)
+
+
+def _first_text(arguments: Any) -> str:
+    """One whose name marks a credential is passed over: without that name, masking could not know it for one."""
+    if not isinstance(arguments, dict):
+        return ""
+    for name, value in arguments.items():
+        if isinstance(value, str) and MASK not in mask(f'"{name}": "x"'):
+            return value
+    return ""
 
 
 def question_request(questions: list[Question]) -> Request:
@@ -62,7 +68,9 @@ def decided_words(request: Request, decision: Decision) -> str:
     if decision.verb == ALWAYS:
         return f"always allowed {request.rule}"
     if decision.verb == ALLOW:
-        return f"{'approved' if request.kind == PLAN else 'allowed'}: {request.text}"
+        if request.kind == PLAN:
+            return f"approved: {request.text}"
+        return f"allowed: {request.text}"
     if decision.message:
         return f'denied, saying "{one_line(decision.message, 80)}": {request.text}'
     return f"denied: {request.text}"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cells.agent.terminals import Terminal
 
 TRANSCRIPTS_KEPT = 200
+TAKES_NO_KEYS = "its tmux pane takes no keys just now: is it suspended, or in copy mode?"
 
 
 class Sight(NamedTuple):
@@ -88,4 +89,4 @@ class Reach:
         """The tmux pane that the agent's own process holds, if there is one."""
         from cells.agent.terminals import Terminal
 
-        return Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane)
+        return Terminal.of(agent)

@@ -61,8 +61,9 @@ class Lookout:
 
     def reach(self, record: AgentRecord) -> Reach:
         if record.client not in self._reaches:
-            is_known = record.client in CLIENTS
-            reach = client_named(record.client).reach(self.home) if is_known else Reach(self.home)
+            reach = Reach(self.home)
+            if record.client in CLIENTS:
+                reach = client_named(record.client).reach(self.home)
             self._reaches[record.client] = reach
         return self._reaches[record.client]
 

@@ -6,14 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from cells.agent.clients import CLIENTS, client_named
+from cells.agent.clients import CLIENTS, client_can, client_named
 from cells.agent.clients.client import STOPS
 from cells.agent.clients.reach import Progress
 from cells.agent.oversight.lookout import Lookout, Seen
 from cells.agent.oversight.unconfirmed import Unconfirmed, words_of
 from cells.agent.oversight.waking import Waker
 from cells.home import BadInput, Conflict, Home, NotFound, Refusal
-from cells.home.agents import FAILED, AgentRecord, AgentRecords, require_operator
+from cells.home.agents import FAILED, AgentRecord, AgentRecords
+from cells.home.authority import require_operator
 from cells.home.masking import excerpt
 from cells.home.sessions import ENDED, IDLE, NEEDS_YOU, SILENT, SILENT_AFTER, WORKING, SessionRecord, Sessions
 from cells.home.timeline import DECIDED, PROMPT, Moment, Timeline
@@ -75,8 +76,7 @@ class Agent(NamedTuple):
 
     def can(self, ability: str) -> bool:
         """Whether its client declares the ability, such as `WAKES` or `STOPS`."""
-        client = self.record.client
-        return self.state != ENDED and client in CLIENTS and ability in client_named(client).can
+        return self.state != ENDED and client_can(self.record.client, ability)
 
 
 class Detail(NamedTuple):

@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cells.agent.clients import CLIENTS, client_named
+from cells.agent.clients import client_can
 from cells.agent.clients.client import WAKES
 from cells.agent.oversight.lookout import Seen
 from cells.agent.oversight.roster import Agents, place_of
 from cells.home import BadInput, Conflict, Disabled, Home, NotFound, Refusal
-from cells.home.agents import FAILED, FINISHED, AgentRecord, require_operator
+from cells.home.agents import FAILED, FINISHED, AgentRecord
+from cells.home.authority import require_operator
 from cells.home.locks import PRIVATE, locked
 from cells.home.sessions import SessionRecord, Sessions, shard
 from cells.home.text import one_line
@@ -69,11 +70,11 @@ class Waits:
 
     def all(self) -> list[Wait]:
         """Most urgent first, and within that oldest first."""
-        return in_order([*self.of_agents(), *self.deferred()])
+        return _in_order([*self.of_agents(), *self.deferred()])
 
     def of_agents(self) -> list[Wait]:
         """All but the deferred questions, so this works whatever the state of the ledger."""
-        return in_order([wait for seen in self.agents.lookout.look() for wait in _waits_of(seen)])
+        return _in_order([wait for seen in self.agents.lookout.look() for wait in _waits_of(seen)])
 
     def get(self, id: str) -> Wait:
         id = id.removeprefix("#")
@@ -180,7 +181,7 @@ class Waits:
         except Disabled:
             return []
         askers = Sessions(self.home).of(item.session for item in waiting)
-        return [deferred_wait(item, askers[item.session]) for item in waiting]
+        return [_deferred_wait(item, askers[item.session]) for item in waiting]
 
 
 _KINDS = {
@@ -193,51 +194,39 @@ _KINDS = {
 }
 
 
-def in_order(waits: list[Wait]) -> list[Wait]:
+def _in_order(waits: list[Wait]) -> list[Wait]:
     return sorted(waits, key=lambda wait: (URGENCY[wait.kind], wait.created))
 
 
-def deferred_wait(item: Item, asker: SessionRecord) -> Wait:
+def _deferred_wait(item: Item, asker: SessionRecord) -> Wait:
     who = (item.session, asker.client, asker.project, asker.branch)
     return Wait(str(item.id), DEFERRED, *who, item.question, tuple(item.options), item.created, item=item)
 
 
 def _waits_of(seen: Seen) -> list[Wait]:
     record = seen.record
-    who = (record.id, record.client, record.project, record.branch)
-    waits = [
-        Wait(
-            request.id,
-            request.kind,
-            *who,
-            request.text,
-            request.options,
-            request.created,
-            request.why_not,
-            request,
-        )
-        for request in seen.requests
-    ]
+    if seen.requests:
+        return [_request_wait(record, request) for request in seen.requests]
     # While its subagents work, an agent that has ended its turn waits for them, and not for the operator.
     is_delegating = record.outcome == FINISHED and record.subagents
-    if record.outcome and not (record.headless or is_delegating or waits):
-        why_not = ""
-        if record.client not in CLIENTS or WAKES not in client_named(record.client).can:
-            why_not = "its client cannot be woken, so a reply waits for its next prompt"
-        text = _gist(record)
-        waits.append(
-            Wait(
-                _turn_id(record),
-                record.outcome,
-                *who,
-                text,
-                (),
-                record.since,
-                why_not,
-                message=record.message,
-            )
-        )
-    return waits
+    if not record.outcome or record.headless or is_delegating:
+        return []
+    return [_turn_wait(record)]
+
+
+def _request_wait(record: AgentRecord, request: Request) -> Wait:
+    who = (record.id, record.client, record.project, record.branch)
+    what = (request.text, request.options, request.created)
+    return Wait(request.id, request.kind, *who, *what, request.why_not, request=request)
+
+
+def _turn_wait(record: AgentRecord) -> Wait:
+    why_not = ""
+    if not client_can(record.client, WAKES):
+        why_not = "its client cannot be woken, so a reply waits for its next prompt"
+    who = (record.id, record.client, record.project, record.branch)
+    what = (_gist(record), (), record.since)
+    return Wait(_turn_id(record), record.outcome, *who, *what, why_not, message=record.message)
 
 
 def _gist(record: AgentRecord) -> str:

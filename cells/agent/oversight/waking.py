@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cells.agent.clients import CLIENTS, client_named
+from cells.agent.clients import client_can
 from cells.agent.clients.client import WAKES
 from cells.agent.oversight.lookout import Lookout
 from cells.home import Home, Refusal
@@ -40,7 +40,7 @@ class Waker:
 
     def wake(self, record: AgentRecord, *, at_once: bool = False) -> str:
         """Wake it, unless some process has for the same answer. Gives the reason if it cannot be woken."""
-        if record.headless or record.client not in CLIENTS or WAKES not in client_named(record.client).can:
+        if record.headless or not client_can(record.client, WAKES):
             return "it cannot be woken"
         due = self.questions.worth_waking_for(record.id)
         if not due:

@@ -95,7 +95,7 @@ def _todos(entry: Entry, width: int | None) -> list[Line]:
     todos = list(entry.agent.record.todos.values())
     if not todos:
         return []
-    left = [[status, words] for status, words in todos if status != "completed"]
+    left = [(status, words) for status, words in todos if status != "completed"]
     lines = _labelled("To do", f"{len(todos) - len(left)} of {len(todos)} done", width, tone="dim")
     if width is not None:
         todos = left[:TODOS_SHOWN]

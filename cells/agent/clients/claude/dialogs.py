@@ -3,10 +3,11 @@
 import time
 from typing import Any
 
+from cells.agent.clients.claude.results import SHELLS
 from cells.agent.clients.claude.status import StatusFile
 from cells.agent.clients.claude.transcript import CallWatch
 from cells.agent.clients.event import Event
-from cells.agent.clients.shared.described import question_from, replacing_request, writing_request
+from cells.agent.clients.shared.described import plan_from, question_from, replacing_request, writing_request
 from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.agent.session import Session
 from cells.requests import (
@@ -19,14 +20,12 @@ from cells.requests import (
     Decision,
     Request,
     command_request,
-    plan_request,
     question_request,
     tool_request,
 )
 
 # The governor knows a refusal by this opening, which is also Claude Code's own.
 REFUSED = "The user doesn't want to proceed with this tool use."
-SHELLS = ("Bash", "PowerShell")
 KEEPS_SUBAGENTS_IN_FRONT = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
 ONLY_IN_TMUX = "a subagent's dialog now shows in its own terminal, which we can reach only in tmux"
 
@@ -60,7 +59,7 @@ def hold_dialog(event: Event, session: Session) -> None:
     def afterwards(released: Request) -> Request:
         from cells.agent.terminals import Terminal
 
-        if released.kind == PERMISSION and Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane):
+        if released.kind == PERMISSION and Terminal.of(agent):
             return released
         return released._replace(why_not=ONLY_IN_TMUX)
 
@@ -94,7 +93,7 @@ def _described(tool: str, arguments: Row, folder: str) -> Request:
     if tool == "AskUserQuestion" and questions:
         return question_request(questions)
     if tool == "ExitPlanMode":
-        return plan_request(str(arguments.get("plan") or "It gave no text for its plan."))
+        return plan_from(arguments.get("plan"))
     return tool_request(tool, arguments)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from cells.agent.clients.claude import CLIENT, DENIAL, PREFIX, host
 from cells.agent.clients.claude.results import results_of
 from cells.agent.clients.event import STOPPED, Event, handle_common
-from cells.agent.clients.shared.transcripts import as_object, objects_in, text_of, todos_in
+from cells.agent.clients.shared.transcripts import as_object, count_in, objects_in, text_of, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home
@@ -32,7 +32,7 @@ def handle(home: Home, members: dict[str, Any], context: Context) -> None:
     _handle_in_session(event, session)
     if event.name != "SessionEnd" and not session.agent:
         size = as_object(members.get("context_window")).get("context_window_size")
-        session.activity.note(model=event.text("model"), context_size=size if type(size) is int else 0)
+        session.activity.note(model=event.text("model"), context_size=count_in(size))
 
 
 def _handle_in_session(event: Event, session: Session) -> None:

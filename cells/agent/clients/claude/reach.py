@@ -3,7 +3,7 @@
 from cells.agent.clients.claude import DENIAL
 from cells.agent.clients.claude.status import StatusFile
 from cells.agent.clients.claude.transcript import path_of, read_progress
-from cells.agent.clients.reach import Progress, Reach, Sight
+from cells.agent.clients.reach import TAKES_NO_KEYS, Progress, Reach, Sight
 from cells.home import Refusal
 from cells.home.agents import AgentRecord, AgentRecords
 from cells.home.sessions import IDLE, NEEDS_YOU, WORKING
@@ -39,7 +39,7 @@ class ClientReach(Reach):
 
         terminal = self.terminal(agent)
         if not (terminal and terminal.takes_keys_for(agent.pid)):
-            raise Refusal("its tmux pane takes no keys just now: is it suspended, or in copy mode?")
+            raise Refusal(TAKES_NO_KEYS)
         others = [other for other in Requests(self.home).of(agent.id) if other.id != request.id]
         activity = Activity(self.home, agent.id)
         activity.note_facts(**{f"{DENIAL} {request.agent}": decision.message})

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cells.agent.clients.shared.entries import command_of, table_of, text_of
+from cells.agent.clients.shared.entries import usual_definition
 from cells.fleet import Definition, Entry, Place, with_references
 from cells.home import BadInput
 
@@ -23,11 +23,5 @@ def definition(entries: list[Entry]) -> Definition:
     entry = entries[0]
     if "headersHelper" in entry:
         raise BadInput("its headers come from a helper program: use --server with --token-file")
-    written = Definition(
-        command=command_of(entry),
-        variables=table_of(entry, "env"),
-        url=text_of(entry, "url"),
-        headers=table_of(entry, "headers"),
-        sse=entry.get("type") == "sse",
-    )
+    written = usual_definition(entry, sse=entry.get("type") == "sse")
     return written.rewritten(lambda text: with_references(text, VARIABLE))

@@ -7,7 +7,7 @@ from typing import Any
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, objects_in, time_of
+from cells.agent.clients.shared.transcripts import Row, as_object, count_in, latest_rows, objects_in, time_of
 from cells.home.disk import Stamp, stamp
 
 LINES_READ = 120
@@ -79,9 +79,9 @@ class CallWatch:
 
 
 def _rows(path: str) -> Iterator[Row]:
-    return latest_rows({"transcript_path": path}, (b'"message"', b'"compact_boundary"'), LINES_READ)
+    return latest_rows(path, (b'"message"', b'"compact_boundary"'), LINES_READ)
 
 
 def _tokens(message: Row) -> int:
     usage = as_object(message.get("usage"))
-    return sum(usage[name] for name in COUNTED_TOKENS if type(usage.get(name)) is int)
+    return sum(count_in(usage.get(name)) for name in COUNTED_TOKENS)

@@ -5,6 +5,7 @@ import shlex
 from contextlib import suppress
 from typing import Any
 
+from cells.agent.clients.shared.described import question_from
 from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.requests import (
     ALWAYS,
@@ -146,20 +147,10 @@ def _diff(change: Row) -> str:
 
 def _questions(asked: Row) -> Request:
     listed = objects_in(asked.get("questions"))
-    request = question_request([_question(question) for question in listed])
+    request = question_request([question_from(question) for question in listed])
     if any(question.get("isSecret") for question in listed):
         return request._replace(why_not="it asks for a secret")
     return request
-
-
-def _question(question: Row) -> Question:
-    options = objects_in(question.get("options"))
-    return Question(
-        str(question.get("question")),
-        tuple(str(option.get("label")) for option in options),
-        tuple(str(option.get("description") or "") for option in options),
-        header=str(question.get("header") or ""),
-    )
 
 
 def _elicitation(asked: Row) -> Request:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cells.agent.clients.codex import ASKING_TOOL, CLIENT, DENIED, PREFIX, host
 from cells.agent.clients.codex.results import results_of
 from cells.agent.clients.event import Event, handle_common
-from cells.agent.clients.shared.transcripts import as_object, objects_in
+from cells.agent.clients.shared.transcripts import as_object, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home
@@ -67,9 +67,7 @@ def _handle_in_session(event: Event, session: Session) -> None:
 
 def _follow_call(event: Event, session: Session) -> None:
     if event.tool.endswith("update_plan"):
-        steps = enumerate(objects_in(as_object(event.arguments).get("plan")))
-        todos = {str(number): (str(step.get("status")), str(step.get("step"))) for number, step in steps}
-        session.activity.set_todos(todos)
+        session.activity.set_todos(todos_in(as_object(event.arguments).get("plan"), "step"))
     elif event.tool.endswith(ASKING_TOOL) and not session.agent:
         from cells.agent.clients.codex.messages import request_of_questions
 
@@ -92,9 +90,7 @@ def _hold_dialog(event: Event, session: Session) -> None:
 
 def _close_dialog_of_call(event: Event, session: Session) -> None:
     """Calls run side by side, so the end of one says nothing of another's dialog."""
-    if not event.home.private("requests").is_dir():
-        return
-    for request in session.activity.requests.of(session.id):
+    for request in session.activity.open_requests():
         from cells.agent.clients.codex.dialogs import request_of_hook
 
         if request.body == request_of_hook(event.tool, event.arguments, "").body:

@@ -106,7 +106,7 @@ def _latest_replies(event: Row) -> list[Reply]:
     a call belongs to the reply before.
     """
     replies = [Reply()]
-    for row in latest_rows(event, _CLUES, LINES_READ):
+    for row in latest_rows(event.get("transcript_path"), _CLUES, LINES_READ):
         payload = as_object(row.get("payload"))
         kind, call_id = payload.get("type"), str(payload.get("call_id"))
         if kind == "task_started":

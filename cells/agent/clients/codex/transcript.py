@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from cells.agent.calls import call_words
 from cells.agent.clients.codex.results import CALLS, OUTPUTS, read_call
 from cells.agent.clients.codex.scripts import script_of
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, parsed, text_of, time_of
+from cells.agent.clients.shared.transcripts import (
+    Row,
+    as_object,
+    count_in,
+    latest_rows,
+    parsed,
+    text_of,
+    time_of,
+)
 
 LINES_READ = 200
 TURN_ENDS = ("task_complete", "turn_aborted")
@@ -39,8 +46,10 @@ def read_progress(path: str) -> Progress:
 def turn_ended_at(path: str) -> float:
     """When the latest turn ended, or 0 if it has not."""
     for payload, time in _rows(path, (b'"task_', b'"turn_aborted"')):
-        if payload.get("type") in TURN_EDGES:
-            return time if payload["type"] in TURN_ENDS else 0.0
+        if payload.get("type") in TURN_ENDS:
+            return time
+        if payload.get("type") == "task_started":
+            break
     return 0.0
 
 
@@ -60,14 +69,14 @@ def _after(payload: Row, progress: Progress) -> Progress:
     if item.get("type") == "AgentMessage":
         return progress._replace(message=text_of(item.get("content")))
     if "usage" in payload:
-        tokens = _number(as_object(payload["usage"]).get("total_tokens"))
+        tokens = count_in(as_object(payload["usage"]).get("total_tokens"))
         return progress._replace(model=str(payload.get("model") or ""), tokens=tokens)
     if usage:
-        tokens = _number(as_object(usage.get("last_token_usage")).get("total_tokens"))
-        size = _number(usage.get("model_context_window")) or progress.context_size
+        tokens = count_in(as_object(usage.get("last_token_usage")).get("total_tokens"))
+        size = count_in(usage.get("model_context_window")) or progress.context_size
         return progress._replace(tokens=tokens, context_size=size)
     if payload.get("type") == "task_started":
-        return progress._replace(context_size=_number(payload.get("model_context_window")))
+        return progress._replace(context_size=count_in(payload.get("model_context_window")))
     return progress
 
 
@@ -111,9 +120,5 @@ def _left_running(output: str) -> set[str]:
 
 
 def _rows(path: str, clues: tuple[bytes, ...]) -> Iterator[tuple[Row, float]]:
-    for row in latest_rows({"transcript_path": path}, clues, LINES_READ):
+    for row in latest_rows(path, clues, LINES_READ):
         yield as_object(row.get("payload")), time_of(row)
-
-
-def _number(value: Any) -> int:
-    return value if type(value) is int else 0

@@ -79,10 +79,8 @@ class Watcher:
         if method == "thread/closed" or status.get("type") == "notLoaded":
             self._threads.pop(str(name), None)
             return
-        if (
-            method in (ALREADY_LOADED, "thread/started", "thread/status/changed")
-            and name not in self._threads
-        ):
+        introduces_it = method in (ALREADY_LOADED, "thread/started", "thread/status/changed")
+        if introduces_it and name not in self._threads:
             self._meet(str(name))
         thread = self._threads.get(str(name))
         if thread:
@@ -117,9 +115,8 @@ class Watcher:
             self._threads[name] = None
             return
         thread = Thread.described_by(about)
-        if thread.session not in self._threads and not trust.is_connected(
-            self._daemon, self._home, thread.folder
-        ):
+        is_known = thread.session in self._threads
+        if not is_known and not trust.is_connected(self._daemon, self._home, thread.folder):
             if thread.is_subscribed:
                 self._unsubscribe(thread)
             return
@@ -139,9 +136,8 @@ class Watcher:
     def _follow_status(self, thread: Thread, status: Row) -> None:
         was_active, thread.is_active = thread.is_active, status.get("type") == "active"
         if was_active and not thread.subagent:
-            self._register.enter(
-                thread
-            )  # a hook may have put it on record anew, or its terminal was not ready
+            # A hook may have put it on record anew, or its terminal may not have been ready.
+            self._register.enter(thread)
         if not thread.is_active:
             if was_active:
                 self._end_turn(thread, status)
@@ -201,9 +197,8 @@ class Watcher:
         dialog.withdraw()
         if not (dialog.was_answered and dialog.thread.subagent):
             return
-        if not any(
-            self._register.share_a_terminal(dialog.thread, other.thread) for other in self._dialogs.values()
-        ):
+        asking = [other.thread for other in self._dialogs.values()]
+        if not any(self._register.share_a_terminal(dialog.thread, thread) for thread in asking):
             keys.close_answered_dialogs(self._records.get(dialog.thread.session))
 
     def _let_closed_sessions_go(self) -> None:

@@ -12,22 +12,21 @@ from cells.agent.clients.copilot.forms import form_request
 from cells.agent.clients.copilot.screen import RUN_COMMAND, USE_TOOL, read_dialog
 from cells.agent.clients.copilot.transcript import open_permissions, until_written
 from cells.agent.clients.event import Event
+from cells.agent.clients.shared.described import UNKNOWN_KIND, patching_request, plan_from
 from cells.agent.clients.shared.keyed_reach import only_in_tmux
 from cells.agent.clients.shared.screens import with_shown_rule
 from cells.agent.clients.shared.transcripts import Row, as_object
 from cells.agent.terminals import Terminal
 from cells.home.locks import PRIVATE, locked
 from cells.home.sessions import shard
-from cells.requests import Request, command_request, edit_request, plan_request, tool_request
-
-UNKNOWN_KIND = "this kind of dialog cannot be told from another on its screen"
+from cells.requests import Request, command_request, tool_request
 
 
 def list_dialogs(event: Event, activity: Activity) -> None:
     agent = activity.current()
     if agent.headless:
         return
-    terminal = Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane)
+    terminal = Terminal.of(agent)
     for request in _requests_of(event, activity):
         request = request._replace(folder=event.text("cwd"))
         if terminal is None:
@@ -55,8 +54,7 @@ def _requests_of(event: Event, activity: Activity) -> list[Request]:
     if event.tool == ASK_TOOL:
         return [form_request(arguments)._replace(tool=ASK_TOOL)]
     if event.tool == PLAN_TOOL:
-        plan = str(arguments.get("summary") or "It gave no text for its plan.")
-        return [plan_request(plan)._replace(tool=PLAN_TOOL)]
+        return [plan_from(arguments.get("summary"))._replace(tool=PLAN_TOOL)]
     if event.text("notification_type") != "permission_prompt":
         return []
     listed = _listed(activity)
@@ -70,7 +68,7 @@ def _requests_of(event: Event, activity: Activity) -> list[Request]:
 
 
 def _listed(activity: Activity) -> set[str]:
-    return {request.route["id"] for request in activity.requests.of(activity.id) if "id" in request.route}
+    return {request.route["id"] for request in activity.open_requests() if "id" in request.route}
 
 
 def _described(shown: Row, call: Row, folder: str) -> Request:
@@ -82,7 +80,7 @@ def _described(shown: Row, call: Row, folder: str) -> Request:
             return request._replace(tool="Bash", reason=str(shown.get("intention") or ""), route=route)
         case "write":
             path, diff = str(shown.get("fileName")), str(shown.get("diff"))
-            request = edit_request(path, diff[max(diff.find("--- "), 0) :], folder)
+            request = patching_request(path, diff, folder)
             return request._replace(tool="Edit", route={"clues": [f"{os.path.basename(path)}?"]})
         case "mcp":
             name = str(shown.get("toolName"))

@@ -90,7 +90,7 @@ def _end_call(event: CopilotEvent) -> None:
     with telling_denial(event, event.identify, _recap) as session:
         session.tool_results(results_of(event.members, *rounds.call_ends(session.activity)))
     if event.tool in (ASK_TOOL, PLAN_TOOL):
-        for request in session.activity.requests.of(session.id):
+        for request in session.activity.open_requests():
             if request.tool == event.tool:
                 session.activity.answered_elsewhere(request)
 

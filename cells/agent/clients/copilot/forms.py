@@ -1,6 +1,6 @@
 """Copilot CLI's own questions, which are a form with a JSON schema."""
 
-from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, texts_in
 from cells.requests import Question, Request, question_request
 
 NO_FORM = "this kind of question can be answered only in its terminal"
@@ -11,9 +11,8 @@ def form_request(arguments: Row) -> Request:
     fields = as_object(as_object(arguments.get("requestedSchema")).get("properties"))
     questions = [_question(name, as_object(field)) for name, field in fields.items()]
     if not questions:
-        return question_request([Question(message, _words(arguments.get("choices")))])._replace(
-            why_not=NO_FORM
-        )
+        question = Question(message, texts_in(arguments.get("choices")))
+        return question_request([question])._replace(why_not=NO_FORM)
     first = questions[0]
     # A field with no words of its own is labelled with its name, which says nothing more.
     words = message if first.text in (first.id, message) else f"{message}\n{first.text}"
@@ -37,10 +36,4 @@ def _options(field: Row) -> tuple[str, ...]:
     titled = objects_in(choices.get("oneOf") or choices.get("anyOf"))
     if titled:
         return tuple(str(choice.get("title")) for choice in titled)
-    return _words(choices.get("enumNames") or choices.get("enum"))
-
-
-def _words(values: object) -> tuple[str, ...]:
-    if isinstance(values, list):
-        return tuple(map(str, values))
-    return ()
+    return texts_in(choices.get("enumNames") or choices.get("enum"))

@@ -1,4 +1,4 @@
-"""Typing into Copilot CLI."""
+"""Typing into Copilot CLI. It drops the line ends of a paste, so each text goes as one line."""
 
 from cells.agent.clients.copilot.screen import (
     ALLOW_ONCE,
@@ -13,6 +13,7 @@ from cells.agent.clients.copilot.screen import (
 from cells.agent.clients.shared.keyboard import Keyboard, begun_there
 from cells.agent.clients.shared.screens import key_of
 from cells.home import Conflict
+from cells.home.text import one_line
 from cells.requests import ALWAYS, DENY, PLAN, Decision, Question, Request
 
 # A bare No would end its turn, and with it the other calls of its round.
@@ -53,7 +54,7 @@ class ClientKeyboard(Keyboard[Dialog]):
             self.choose(dialog, dialog.options, "No")
             return
         self.choose(dialog, dialog.options, opening)
-        self.write_if(_one_line(words), lambda shown: shown.is_for(request) and shown.takes_words, request)
+        self.write_if(one_line(words), lambda shown: shown.is_for(request) and shown.takes_words, request)
 
 
 class Field:
@@ -85,7 +86,7 @@ class Field:
 
         if self._keyboard.awaited(takes_text, self._request).typed:
             raise begun_there(self._request)
-        self._keyboard.write_if(_one_line(text), takes_text, self._request)
+        self._keyboard.write_if(one_line(text), takes_text, self._request)
 
     def _move_to(self, wanted: int) -> Dialog:
         for _ in range(len(self._question.options) + 1):
@@ -104,8 +105,3 @@ class Field:
     def _is_open(self, dialog: Dialog) -> bool:
         is_the_only_one = len(self._request.questions) == 1
         return dialog.is_for(self._request) and (is_the_only_one or dialog.asks(self._question))
-
-
-def _one_line(text: str) -> str:
-    """It drops the line ends of a paste, and would run the words together."""
-    return " ".join(text.split())

@@ -36,9 +36,8 @@ class TranscriptReader:
     def _result_of(self, ending: Row) -> ToolResult:
         call, reply = self._calls.pop(str(ending.get("toolCallId")), ({}, {}))
         tool, failed = str(call.get("name", "")), not ending.get("success")
-        content = as_object(ending.get("result")).get("content") or as_object(ending.get("error")).get(
-            "message"
-        )
+        error = as_object(ending.get("error")).get("message")
+        content = as_object(ending.get("result")).get("content") or error
         result = read_result(HOOK_NAMES.get(tool, tool), call.get("arguments"), content, failed=failed)
         size = len(objects_in(reply.get("toolRequests")))
         return result._replace(round=str(reply.get("messageId") or ""), round_size=size)

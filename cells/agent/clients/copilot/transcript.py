@@ -19,7 +19,7 @@ COMPACTED, ERROR, ABORTED = "session.compaction_complete", "session.error", "abo
 def rows(path: str, *kinds: str) -> Iterator[tuple[Row, Row]]:
     """The latest rows of these types, latest first, each with its data."""
     clues = tuple(f'"type":"{kind}"'.encode() for kind in kinds)
-    for row in latest_rows({"transcript_path": path}, clues, LINES_READ):
+    for row in latest_rows(path, clues, LINES_READ):
         if row.get("type") in kinds:
             yield row, as_object(row.get("data"))
 
@@ -100,9 +100,8 @@ def was_compacted(path: str, after: float) -> bool:
 
 def _with_usage(progress: Progress, data: Row) -> Progress:
     usage = as_object(data.get("usage"))
-    tokens = _number(data, "postCompactionTokens") or _number(usage, "inputTokens") + _number(
-        usage, "outputTokens"
-    )
+    of_the_reply = _number(usage, "inputTokens") + _number(usage, "outputTokens")
+    tokens = _number(data, "postCompactionTokens") or of_the_reply
     return progress._replace(
         model=progress.model or str(usage.get("model") or ""),
         tokens=progress.tokens or tokens,

@@ -11,7 +11,7 @@ from cells.agent.activity import Activity
 from cells.agent.clients.event import Event
 from cells.agent.clients.gemini import CLIENT
 from cells.agent.clients.shared.begun_calls import take_call
-from cells.agent.clients.shared.described import question_from
+from cells.agent.clients.shared.described import UNKNOWN_KIND, patching_request, question_from
 from cells.agent.clients.shared.keyed_reach import only_in_tmux
 from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
 from cells.home import Refusal
@@ -22,7 +22,6 @@ from cells.requests import (
     Question,
     Request,
     command_request,
-    edit_request,
     plan_request,
     question_request,
     tool_request,
@@ -34,14 +33,11 @@ UNSEEN = "we were not told what this call holds: run celldeck connect gemini aga
 def call_ends(event: Event, activity: Activity) -> None:
     """Close the requests of this call alone: others of its round may still wait."""
     take_call(activity, event.tool)
-    if not event.home.private("requests").is_dir():
-        return
     arguments = as_object(event.arguments)
-    for request in activity.requests.of(activity.id):
+    for request in activity.open_requests():
         subject = request.route.get("subject")
-        if subject in (event.tool, arguments.get("command")) or str(subject).endswith(
-            f"/{_file_name(arguments)}"
-        ):
+        names_the_file = str(subject).endswith(f"/{_file_name(arguments)}")
+        if names_the_file or subject in (event.tool, arguments.get("command")):
             activity.answered_elsewhere(request)
             return
 
@@ -53,7 +49,7 @@ def list_dialog(event: Event, activity: Activity) -> None:
     if agent.headless:
         return
     request = _request_of(event, activity)._replace(folder=event.text("cwd"))
-    if request.answerable and not Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane):
+    if request.answerable and not Terminal.of(agent):
         request = request._replace(why_not=only_in_tmux(CLIENT))
     activity.list_request(request)
 
@@ -68,24 +64,23 @@ def _request_of(event: Event, activity: Activity) -> Request:
             return command_request(command)._replace(tool="Shell", rule=rule, route=route)
         case "edit":  # its "for this session" would change the mode, so it has no rule
             path, diff = str(details.get("filePath")), str(details.get("fileDiff"))
-            request = edit_request(path, diff[max(diff.find("--- "), 0) :], event.text("cwd"))
+            request = patching_request(path, diff, event.text("cwd"))
             return request._replace(tool="Edit", route={"subject": path, "clues": [Path(path).name]})
         case "mcp":
             return _mcp_request(details, activity)
         case "ask_user":
             asked = objects_in(as_object(take_call(activity, "ask_user")).get("questions"))
-            if not asked:
-                return Request(QUESTION, "A question", why_not=UNSEEN, route={"subject": "ask_user"})
-            return question_request([_question(each) for each in asked])._replace(
-                route={"subject": "ask_user"}
-            )
+            request = Request(QUESTION, "A question", why_not=UNSEEN)
+            if asked:
+                request = question_request([_question(each) for each in asked])
+            return request._replace(route={"subject": "ask_user"})
         case "exit_plan_mode":
             return _plan_request(event, activity)._replace(route={"subject": "exit_plan_mode"})
     told = {name: value for name, value in details.items() if name not in ("type", "title")}
     request = tool_request(str(details.get("title") or "a tool").removeprefix("Confirm "), told)
     addresses = details.get("urls")
     if not addresses or not isinstance(addresses, list):
-        return request._replace(why_not="this kind of dialog cannot be told from another on its screen")
+        return request._replace(why_not=UNKNOWN_KIND)
     return request._replace(route={"subject": "web_fetch", "clues": [str(address) for address in addresses]})
 
 

@@ -75,7 +75,7 @@ def _shell_result(tool: str, arguments: Any, text: str) -> ToolResult:
 
 def _latest_reply(event: Row) -> Row:
     """Gemini records a reply's calls before it runs them."""
-    for row in latest_rows(event, (b'"gemini"',), LINES_READ):
+    for row in latest_rows(event.get("transcript_path"), (b'"gemini"',), LINES_READ):
         if row.get("type") == "gemini":
             return row
     return {}

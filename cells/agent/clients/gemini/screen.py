@@ -33,7 +33,9 @@ class Dialog(NamedTuple):
             return self._shows_command(request.body)
         if request.form == DIFF and "Apply this change?" not in self.text:
             return False
-        return all(squeezed(clue) in squeezed(self.text) for clue in request.route.get("clues", ["\0"]))
+        if "clues" not in request.route:
+            return False
+        return all(squeezed(clue) in squeezed(self.text) for clue in request.route["clues"])
 
     def _shows_command(self, command: str) -> bool:
         """Of a long command it shows only the last lines."""
@@ -59,5 +61,7 @@ def read_prompt(screen: str) -> str | None:
         if found:
             typed = found[1]
             # The placeholder stands after the cursor's cell, so it is two spaces further in than typed text.
-            return "" if typed.startswith(f"  {EMPTY_PROMPT}") else typed or " "
+            if typed.startswith(f"  {EMPTY_PROMPT}"):
+                return ""
+            return typed or " "  # with no placeholder, something is typed, if only spaces
     return None

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, objects_in, text_of, time_of
+from cells.agent.clients.shared.transcripts import (
+    Row,
+    as_object,
+    count_in,
+    latest_rows,
+    objects_in,
+    text_of,
+    time_of,
+)
 
 LINES_READ = 60
 RUNNING = ("scheduled", "validating", "awaiting_approval", "executing")
@@ -18,9 +26,7 @@ def read_progress(path: str) -> Progress:
             continue
         if not progress.model:
             tokens = as_object(row.get("tokens")).get("total")
-            progress = Progress(
-                model=str(row.get("model") or ""), tokens=tokens if type(tokens) is int else 0
-            )
+            progress = Progress(model=str(row.get("model") or ""), tokens=count_in(tokens))
         running = [call for call in objects_in(row.get("toolCalls")) if call.get("status") in RUNNING]
         if running and position == 0:
             words = call_words(str(running[0].get("name")), running[0].get("args"))
@@ -45,5 +51,5 @@ def latest_notice(path: str, after: float) -> tuple[str, str]:
 
 
 def _rows(path: str) -> Iterator[Row]:
-    rows = latest_rows({"transcript_path": path}, (b'"type"',), LINES_READ)
+    rows = latest_rows(path, (b'"type"',), LINES_READ)
     return (row for row in rows if "type" in row)

@@ -33,10 +33,8 @@ def _events_of(messages: list[Row]) -> Iterator[Event]:
             yield Prompt(text)
         elif role == "assistant":
             made = objects_in(message.get("tool_calls"))
-            reply, calls = (
-                str(position),
-                {str(call.get("id")): as_object(call.get("function")) for call in made},
-            )
+            reply = str(position)
+            calls = {str(call.get("id")): as_object(call.get("function")) for call in made}
         elif role == "tool" and (call := calls.get(str(message.get("tool_call_id")))):
             event = {"tool_name": call.get("name"), "tool_input": parsed(call.get("arguments"))}
             result = result_of({**event, "result": _own_part(text)})

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cells.agent.clients.hermes.install import config_path
-from cells.agent.clients.shared.entries import command_of, table_of, text_of
+from cells.agent.clients.shared.entries import usual_definition
 from cells.fleet import Definition, Entry, Place, with_references
 
 MEMBERS = ("command", "args", "env", "url", "headers", "transport")
@@ -16,11 +16,5 @@ def places(folders: list[Path]) -> list[Place]:
 
 def definition(entries: list[Entry]) -> Definition:
     entry = entries[0]
-    written = Definition(
-        command=command_of(entry),
-        variables=table_of(entry, "env"),
-        url=text_of(entry, "url"),
-        headers=table_of(entry, "headers"),
-        sse=entry.get("transport") == "sse",
-    )
+    written = usual_definition(entry, sse=entry.get("transport") == "sse")
     return written.rewritten(lambda text: with_references(text, VARIABLE))

@@ -1,7 +1,7 @@
 """OpenCode's permission prompts and questions, as requests."""
 
 from cells.agent.clients.shared.described import question_from
-from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, texts_in
 from cells.requests import Question, Request, command_request, edit_request, question_request, tool_request
 
 # "Always" would add a folder, allow every edit or turn its loop guard off, which is more than a rule for a call.
@@ -14,7 +14,7 @@ def permission_of(asked: Row, call: Row, folder: str) -> Request:
     name, metadata = str(asked.get("permission")), as_object(asked.get("metadata"))
     arguments = as_object(call.get("input"))
     command = metadata.get("command") or arguments.get("command")
-    patterns = _texts(asked.get("patterns"))
+    patterns = texts_in(asked.get("patterns"))
     reason = ""
     if name == "bash" and isinstance(command, str):
         request = command_request(command)
@@ -28,7 +28,7 @@ def permission_of(asked: Row, call: Row, folder: str) -> Request:
         request = tool_request(name, arguments or metadata or {"patterns": patterns})
     rule = ""
     if name not in ONLY_ONCE:
-        rule = ", ".join(f"{name}({pattern})" for pattern in _texts(asked.get("always")))
+        rule = ", ".join(f"{name}({pattern})" for pattern in texts_in(asked.get("always")))
     return request._replace(tool=str(call.get("tool") or name), rule=rule, reason=reason)
 
 
@@ -39,9 +39,3 @@ def questions_of(asked: Row) -> Request:
 def _question(asked: Row) -> Question:
     several, takes_text = bool(asked.get("multiple")), asked.get("custom") is not False
     return question_from(asked)._replace(several=several, takes_text=takes_text)
-
-
-def _texts(value: object) -> list[str]:
-    if isinstance(value, list):
-        return [str(member) for member in value]
-    return []

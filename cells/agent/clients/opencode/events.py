@@ -10,11 +10,10 @@ from cells.agent.clients.shared.plugged.event import (
     PluginEvent,
     calls_ended,
     close_dialog,
-    count_in,
     end_subagent,
     finish_turn,
 )
-from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
+from cells.agent.clients.shared.transcripts import Row, as_object, count_in, objects_in, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.governor import ToolResult
@@ -70,11 +69,7 @@ def _handle_bus_event(event: PluginEvent, session: Session, properties: Row) -> 
         case "retry":
             session.provider_error(event.text("message"))
         case "todo.updated":
-            listed = enumerate(objects_in(properties.get("todos")))
-            todos = {
-                str(place): (str(todo.get("status")), str(todo.get("content"))) for place, todo in listed
-            }
-            session.activity.set_todos(todos)
+            session.activity.set_todos(todos_in(properties.get("todos"), "content"))
 
 
 def _end_sessions_left_behind(event: PluginEvent, session: Session) -> None:

@@ -14,7 +14,7 @@ from cells.agent.clients.qwen import CLIENT, SHELL
 from cells.agent.clients.qwen.results import REFUSED
 from cells.agent.clients.qwen.screen import read_dialog
 from cells.agent.clients.shared.begun_calls import keep_call, take_call
-from cells.agent.clients.shared.described import question_from, replacing_request, writing_request
+from cells.agent.clients.shared.described import plan_from, question_from, replacing_request, writing_request
 from cells.agent.clients.shared.keyed_reach import only_in_tmux
 from cells.agent.clients.shared.screens import with_shown_rule
 from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
@@ -26,7 +26,6 @@ from cells.requests import (
     Decision,
     Request,
     command_request,
-    plan_request,
     question_request,
     tool_request,
 )
@@ -36,7 +35,7 @@ def before_dialog(event: Event, session: Session) -> None:
     agent = session.activity.current()
     if agent.headless:
         return
-    terminal = Terminal.held_by(agent.pid, agent.tmux_socket, agent.pane)
+    terminal = Terminal.of(agent)
     if terminal and not session.agent:
         keep_call(session.activity, event.tool, event.arguments)
         return
@@ -92,7 +91,7 @@ def _described(tool: str, arguments: Row, folder: str) -> Request:
     if tool == "ask_user_question" and questions:
         return question_request(questions)
     if tool == "exit_plan_mode":
-        return plan_request(str(arguments.get("plan") or "It gave no text for its plan."))
+        return plan_from(arguments.get("plan"))
     return tool_request(tool, arguments)._replace(route={"clues": _clues(tool, arguments)})
 
 

@@ -8,7 +8,7 @@ from cells.agent.clients.qwen import CLIENT, PREFIX, host
 from cells.agent.clients.qwen.results import results_of
 from cells.agent.clients.shared.begun_calls import forget_calls
 from cells.agent.clients.shared.denials import telling_denial
-from cells.agent.clients.shared.transcripts import as_object, objects_in, time_of, todos_in
+from cells.agent.clients.shared.transcripts import as_object, count_in, objects_in, time_of, todos_in
 from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.home import Home
@@ -92,7 +92,7 @@ def _end_round(event: Event) -> None:
 def _end_turn(event: Event, session: Session) -> None:
     goes_on = session.stop(event.text("last_assistant_message"))
     size = event.members.get("context_limit")
-    session.activity.note(context_size=size if type(size) is int else 0)
+    session.activity.note(context_size=count_in(size))
     agent = session.activity.current()
     # A headless run sends no SessionEnd.
     if agent.headless and not (goes_on or agent.subagents or host.is_driven(agent.pid)):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
-from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, objects_in, time_of
+from cells.agent.clients.shared.transcripts import Row, as_object, count_in, latest_rows, objects_in, time_of
 
 LINES_READ = 80
 
@@ -19,7 +19,7 @@ def path_of(transcript: str, subagent: str) -> str:
 
 def read_progress(path: str) -> Progress:
     progress, is_latest = Progress(), True
-    for row in latest_rows({"transcript_path": path}, (b'"message"', b'"chat_compression"'), LINES_READ):
+    for row in latest_rows(path, (b'"message"', b'"chat_compression"'), LINES_READ):
         progress = progress._replace(
             model=progress.model or str(row.get("model") or ""), tokens=progress.tokens or _tokens(row)
         )
@@ -50,4 +50,4 @@ def words_in(row: Row) -> str:
 def _tokens(row: Row) -> int:
     after_compaction = as_object(as_object(row.get("systemPayload")).get("info")).get("newTokenCount")
     tokens = after_compaction or as_object(row.get("usageMetadata")).get("totalTokenCount")
-    return tokens if type(tokens) is int else 0
+    return count_in(tokens)

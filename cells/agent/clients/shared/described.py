@@ -1,13 +1,14 @@
-"""Requests for edits and questions, from arguments that several clients write alike."""
+"""Requests for edits, plans and questions, from arguments that several clients write alike."""
 
 from pathlib import Path
 
 from cells.agent.clients.shared.transcripts import Row, objects_in
 from cells.home import Refusal
 from cells.home.disk import read_bytes
-from cells.requests import Question, Request, diff_of, edit_request
+from cells.requests import Question, Request, diff_of, edit_request, plan_request
 
 COMPARED_BYTES = 1 << 20
+UNKNOWN_KIND = "this kind of dialog cannot be told from another on its screen"
 
 
 def replacing_request(path: str, arguments: Row, folder: str) -> Request:
@@ -17,6 +18,16 @@ def replacing_request(path: str, arguments: Row, folder: str) -> Request:
 
 def writing_request(path: str, content: str, folder: str) -> Request:
     return edit_request(path, diff_of(path, _present_text(path), content), folder)
+
+
+def patching_request(path: str, patch: str, folder: str) -> Request:
+    """For a client that gives the diff itself, perhaps with a preamble."""
+    start = max(patch.find("--- "), 0)
+    return edit_request(path, patch[start:], folder)
+
+
+def plan_from(text: object) -> Request:
+    return plan_request(str(text or "It gave no text for its plan."))
 
 
 def question_from(asked: Row) -> Question:

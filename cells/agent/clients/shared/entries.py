@@ -32,8 +32,19 @@ def command_of(entry: Entry) -> tuple[str, ...]:
     return (program, *words_of(entry, "args"))
 
 
+def usual_definition(entry: Entry, *, sse: bool) -> Definition:
+    """From `command`, `args`, `env`, `url` and `headers`, with their texts as they are written."""
+    return Definition(
+        command=command_of(entry),
+        variables=table_of(entry, "env"),
+        url=text_of(entry, "url"),
+        headers=table_of(entry, "headers"),
+        sse=sse,
+    )
+
+
 def definition_with_http_url(entries: list[Entry]) -> Definition:
-    """For the form that Gemini CLI and Qwen Code share."""
+    """For the form that Gemini CLI, Qwen Code and Copilot CLI share."""
     entry = entries[0]
     written = Definition(
         command=command_of(entry),

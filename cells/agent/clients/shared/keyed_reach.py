@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from cells.agent.clients.client import Client
-from cells.agent.clients.reach import Reach, Sight
+from cells.agent.clients.reach import TAKES_NO_KEYS, Reach, Sight
 from cells.agent.clients.shared.screens import Shown
 from cells.home import Home, Refusal
 from cells.home.agents import AgentRecord
@@ -95,6 +95,6 @@ class KeyedReach(Reach):
         if terminal is None:
             raise Refusal(only_in_tmux(self.client))
         if not terminal.takes_keys_for(agent.pid):
-            raise Refusal("its tmux pane takes no keys just now: is it suspended, or in copy mode?")
+            raise Refusal(TAKES_NO_KEYS)
         keyboard: Keyboard[Any] = self.client.part("keys").ClientKeyboard(terminal)
         return keyboard

@@ -41,6 +41,18 @@ def objects_in(value: Any) -> list[Row]:
     return []
 
 
+def texts_in(value: Any) -> tuple[str, ...]:
+    if isinstance(value, list):
+        return tuple(map(str, value))
+    return ()
+
+
+def count_in(value: Any) -> int:
+    if type(value) is int:
+        return value
+    return 0
+
+
 def text_of(content: Any) -> str:
     """The text of a message or a result, which is a string, a block or a list of blocks."""
     if content is None:
@@ -61,15 +73,14 @@ def time_of(row: Row) -> float:
     return 0.0
 
 
-def latest_rows(event: Row, clues: tuple[bytes, ...], most_lines: int) -> Iterator[Row]:
-    """The rows at the end of an event's transcript that hold one of `clues`, latest first."""
-    name = event.get("transcript_path")
-    if not isinstance(name, str):
+def latest_rows(path: object, clues: tuple[bytes, ...], most_lines: int) -> Iterator[Row]:
+    """The rows at the end of a transcript that hold one of `clues`, latest first. An event's `path` may be anything."""
+    if not isinstance(path, str):
         return
     with suppress(Refusal, OSError, ValueError):
-        if not Path(name).is_file():
+        if not Path(path).is_file():
             return
-        with opened(Path(name)) as file:
+        with opened(Path(path)) as file:
             for line in itertools.islice(lines_before(file, most_bytes=BYTES_READ), most_lines):
                 if line.data and any(clue in line.data for clue in clues):
                     yield as_object(parsed(line.data))

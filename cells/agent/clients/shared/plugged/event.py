@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from cells.agent.clients.event import Event
 from cells.agent.clients.shared.plugged import DIALOG, LISTENER, TOKENS, TOOL, TOOL_SINCE, fact_of
+from cells.agent.clients.shared.transcripts import count_in
 from cells.agent.session import Session
 from cells.home.sessions import IDLE
 
@@ -50,12 +51,6 @@ class PluginEvent(Event):
             session.activity.list_request(request._replace(folder=self.text("cwd"), route={DIALOG: dialog}))
 
 
-def count_in(value: object) -> int:
-    if type(value) is int:
-        return value
-    return 0
-
-
 def calls_ended(session: Session, tokens: int) -> None:
     """No call is running now. `tokens` are those in its context, or 0 if the event does not say."""
     facts = {TOOL: "", TOOL_SINCE: ""}
@@ -65,7 +60,7 @@ def calls_ended(session: Session, tokens: int) -> None:
 
 
 def close_dialog(session: Session, dialog: str) -> None:
-    for request in session.activity.requests.of(session.id):
+    for request in session.activity.open_requests():
         if request.route.get(DIALOG) == dialog:
             session.activity.answered_elsewhere(request)
 
