@@ -2,7 +2,6 @@
 
 from cells.delx.account import Status
 from cells.delx.capsules import (
-    FIELD_CHARS,
     FIELDS,
     LOCAL,
     RECEIVED,
@@ -22,7 +21,6 @@ from cells.delx.verbs import ERROR, INTENTS, Delx
 __all__ = [
     "ERROR",
     "FIELDS",
-    "FIELD_CHARS",
     "INTENTS",
     "LOCAL",
     "MANUAL",

@@ -2,15 +2,14 @@
 
 import re
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
-from cells.home.errors import Refusal, ServiceError
-from cells.home.jsontext import parse_json
+from cells.home.errors import ServiceError
+from cells.home.jsontext import json_object, parse_json
 from cells.home.text import one_line
 
 META = "DELX_META:"
@@ -68,7 +67,7 @@ class Reply:
 
 def is_answer(event_data: str) -> bool:
     """Whether an event of a stream answers the request, rather than reporting progress."""
-    frame = _json_object(event_data)
+    frame = json_object(event_data)
     return "result" in frame or "error" in frame
 
 
@@ -76,7 +75,7 @@ def read_body(response: httpx.Response) -> Any:
     """The JSON. Any status but success is a `ServiceError`."""
     if response.is_success:
         return parse_json(response.content, "the reply")
-    body = _json_object(response.text)
+    body = json_object(response.text)
     failure = _failure(
         body.get("error") or body.get("detail") or body.get("message") or response.reason_phrase
     )
@@ -92,8 +91,8 @@ def read_reply(response: httpx.Response) -> Reply:
     text = "\n".join(block.text for block in result.content)
     message, _, after_message = text.partition(META)
     structured = result.structured or {}
-    meta = _json_object(after_message.strip().partition("\n")[0]) or _json_object(after_message)
-    message_as_json = _json_object(message)
+    meta = json_object(after_message.strip().partition("\n")[0]) or json_object(after_message)
+    message_as_json = json_object(message)
 
     error = structured.get("error") or meta.get("error")
     if isinstance(error, str) and error:
@@ -163,12 +162,3 @@ def _failure(error: Any, context: str = "") -> ServiceError:
     if SESSION_CLOSED in code or SESSION_UNKNOWN in code:
         return SessionGone(message)
     return ServiceError(message)
-
-
-def _json_object(text: str) -> dict[str, Any]:
-    """The text as a JSON object, or an empty one if it is anything else."""
-    with suppress(Refusal):
-        value = parse_json(text.strip(), "the reply")
-        if isinstance(value, dict):
-            return value
-    return {}

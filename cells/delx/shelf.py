@@ -40,13 +40,6 @@ class CapsuleShelf:
         lines = [revive(Remembered, row, document.path) for row in _rows(members, "lines", document.path)]
         return Left(here, self._home.clock(), _capsules(members, document.path), lines)
 
-    def last(self, project: str) -> Kept | None:
-        return next(iter(self._load(self._document(project).path)), None)
-
-    def lines(self, project: str) -> dict[str, str]:
-        """The latest value of each key, from anywhere in the project."""
-        return {line.key: line.value for line in self.left(project, Origin(project)).lines}
-
     def find(self, prefix: str) -> Kept:
         """The one capsule, of any project, whose id is or starts with `prefix`."""
         prefix = prefix.strip().lower()

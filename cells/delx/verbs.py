@@ -1,9 +1,9 @@
 """The five tools, status and registration. What may call the service is async, and so can be cancelled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from cells.delx import consent
 from cells.delx.account import Status, is_hosted, read_status
@@ -25,12 +25,11 @@ from cells.home import BadInput, Home, Refusal
 from cells.home.authority import require_operator
 from cells.home.masking import excerpt
 from cells.home.settings import active_settings
+from cells.home.threads import in_thread
 from cells.home.timeline import CAPSULE, Timeline
 
 if TYPE_CHECKING:
     from cells.delx.hosted import Hosted
-
-T = TypeVar("T")
 
 ERROR = "ERROR: delx: "
 INTENTS = ("resume", "operational", "failure")
@@ -130,8 +129,8 @@ class Delx:
         """This worktree's or branch's capsule and the names of the others; or the capsule with that id."""
         with _as_error_line():
             if id and id.strip():
-                return await _in_thread(lambda: self.read(id))
-            status, left = await _in_thread(lambda: (self.status(), self.left()))
+                return await in_thread(lambda: self.read(id))
+            status, left = await in_thread(lambda: (self.status(), self.left()))
             if not status.hosted:
                 return left.resume()
             if self._is_held(status):
@@ -143,8 +142,8 @@ class Delx:
         with _as_error_line():
             key = within(key, "the key", KEY_CHARS)
             value = within(value, "the value", VALUE_CHARS)
-            status = await _in_thread(self.status)
-            await _in_thread(lambda: self.shelf.remember(self.origin, key, value))
+            status = await in_thread(self.status)
+            await in_thread(lambda: self.shelf.remember(self.origin, key, value))
             if not status.hosted:
                 return f"Remembered {key}, in this home."
             if self._is_held(status):
@@ -158,7 +157,7 @@ class Delx:
     async def seal(self, capsule: Capsule) -> str:
         """A checkpoint."""
         with _as_error_line():
-            kept = await _in_thread(lambda: self.keep(capsule))
+            kept = await in_thread(lambda: self.keep(capsule))
             return await self.send(kept)
 
     async def close(self, capsule: Capsule, rating: int | None = None) -> str:
@@ -166,17 +165,17 @@ class Delx:
         with _as_error_line():
             if rating not in (None, 1, 2, 3, 4, 5):
                 raise BadInput("the rating must be from 1 to 5")
-            kept = await _in_thread(lambda: self.keep(capsule, closes=True, rating=rating or 0))
+            kept = await in_thread(lambda: self.keep(capsule, closes=True, rating=rating or 0))
             return await self.send(kept)
 
     async def send(self, kept: Kept) -> str:
         """Send a capsule that is unsent. If that fails, it stays, with the cause."""
         with _as_error_line():
             self.home.require_writable()
-            status = await _in_thread(self.status)
+            status = await in_thread(self.status)
             if not status.hosted:
                 if kept.state != LOCAL:
-                    await _in_thread(lambda: self.shelf.mark(kept, LOCAL))
+                    await in_thread(lambda: self.shelf.mark(kept, LOCAL))
                 return "Sealed, in this home."
             if self._is_held(status):
                 return f"Sealed, in this home. {HELD}"
@@ -201,12 +200,6 @@ class Delx:
         from cells.delx.hosted import Hosted
 
         return Hosted(self.home, self.shelf)
-
-
-async def _in_thread(on_disk: Callable[[], T]) -> T:
-    import asyncio  # a hook imports this module, and must not pay for asyncio
-
-    return await asyncio.to_thread(on_disk)
 
 
 @contextmanager

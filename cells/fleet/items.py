@@ -11,6 +11,7 @@ from cells.fleet import wording
 from cells.fleet.answers import Answer, Items, Unreadable, failed, unwrapped
 from cells.home.jsontext import DEPTH_LIMIT, too_deep
 
+_OPENS_AS_JSON = r'\s*(?:\[\s*)?\{\s*"'
 _COUNT_MEMBER = r"(?i)count|total|size|^num|^hits$"
 _NOT_A_LIST_OF_ITEMS = ("errors", "warnings", "details", "locations", "path")
 
@@ -32,7 +33,7 @@ def find_items(answer: Answer, id_field: str) -> Items:
         raise Unreadable(cause, answer.text())
     if search.plainly_empty or not answer.text().strip():
         return {}
-    if re.match(r'\s*(?:\[\s*)?\{\s*"', answer.text()) and isinstance(unwrapped(answer.text()), str):
+    if re.match(_OPENS_AS_JSON, answer.text()) and isinstance(unwrapped(answer.text()), str):
         raise Unreadable("the answer's JSON is damaged or cut short", answer.text())
     raise Unreadable("the answer is no list of items (for lines of text, use --lines)", answer.text())
 

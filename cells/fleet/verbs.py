@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from cells.fleet import access
 from cells.fleet.answers import Items
@@ -16,12 +16,11 @@ from cells.fleet.watches import Query, Watch
 from cells.home import BadConfig, Busy, Refusal, ServiceError
 from cells.home.locks import locked
 from cells.home.settings import load_settings
+from cells.home.threads import in_thread
 
 if TYPE_CHECKING:
     from cells.fleet.reading import Sample
     from cells.fleet.server import Server
-
-T = TypeVar("T")
 
 RECENT_LINES = 20
 
@@ -29,7 +28,7 @@ RECENT_LINES = 20
 class Fleet(Register):
     async def tools(self, watch: Watch) -> list[Offer]:
         """What the watch's server offers."""
-        server = await _in_thread(self._server, watch)
+        server = await in_thread(self._server, watch)
         return await server.tools()
 
     async def check(self, draft: Watch) -> list[str]:
@@ -44,29 +43,29 @@ class Fleet(Register):
         """Call the draft's tool once, to show its answer and how to read it. Records nothing."""
         from cells.fleet.reading import sample_of
 
-        server = await _in_thread(self._server, draft)
+        server = await in_thread(self._server, draft)
         answer = await server.read(draft.tool, draft.arguments or {}, trusted=False)
-        return await _in_thread(sample_of, draft, answer, server)
+        return await in_thread(sample_of, draft, answer, server)
 
     async def preview(self, query: Query) -> News:
         """A dry run: what `news` would answer. Records nothing."""
-        watch, seen = await _in_thread(self._asked, query)
+        watch, seen = await in_thread(self._asked, query)
         news, _ = compare(watch, await self._read(watch), seen)
         return replace(news, dry_run=True)
 
     async def news(self, query: Query, hand_over: Callable[[News], object] | None = None) -> News:
         """Report what is new, and mark just that as seen, once `hand_over` has taken it without raising."""
         items = await self.fetch(query)
-        return await _in_thread(self._report, query, items, hand_over)
+        return await in_thread(self._report, query, items, hand_over)
 
     async def fetch(self, query: Query) -> Items:
         """Call the watch's tool. A failure is noted on the watch, and marks nothing."""
         self.home.require_writable()
-        watch, _ = await _in_thread(self._asked, query)
+        watch, _ = await in_thread(self._asked, query)
         try:
             return await self._read(watch)
         except Refusal as refusal:
-            await _in_thread(self._note_failure, watch.name, refusal)
+            await in_thread(self._note_failure, watch.name, refusal)
             raise
 
     def collect(self, query: Query, items: Items) -> News:
@@ -108,9 +107,9 @@ class Fleet(Register):
     async def _read(self, watch: Watch) -> Items:
         from cells.fleet.reading import read_items
 
-        server = await _in_thread(self._server, watch)
+        server = await in_thread(self._server, watch)
         answer = await server.read(watch.tool, watch.arguments or {}, trusted=watch.trusted)
-        return await _in_thread(read_items, watch, answer, server)
+        return await in_thread(read_items, watch, answer, server)
 
     def _report(self, query: Query, items: Items, hand_over: Callable[[News], object] | None) -> News:
         with locked(self.home, LOCK):
@@ -131,9 +130,3 @@ class Fleet(Register):
             known = self.store.get(name)
             if known.tool:
                 self.store.save(known, checked_at=int(self.home.clock()), error=str(refusal))
-
-
-async def _in_thread(work: Callable[..., T], *arguments: Any) -> T:
-    import asyncio  # slow to import, and `status` only lists watches
-
-    return await asyncio.to_thread(work, *arguments)

@@ -26,7 +26,7 @@ class Check(NamedTuple):
     runner: str
     is_edit: bool  # one command may edit and then test
     is_a_new_try: bool  # a tool, unlike a command, is tried anew by asking it something else
-    names: dict[str, str]  # of its first failures, each by what tells it from others
+    names: dict[str, str]  # its first few failures: the name to show, by the key that tells one from another
     total: int  # of all its failures
 
 
@@ -45,9 +45,9 @@ class Failure(NamedTuple):
 
 
 def check_of(
-    call: Call, output: str, attempt: Attempt, failures: list[str], numbers: tuple[int, int]
+    call: Call, output: str, attempt: Attempt, failures: list[str], number: int, round_start: int
 ) -> Check:
-    """`failures` are the failing tests or compiler messages in the output. `numbers` are the check's two."""
+    """`failures` are the failing tests or compiler messages in the output."""
     target = _target(call, attempt)
     names = {name: name for name in (excerpt(name, NAME_CHARS) for name in failures[:MOST_OF_ONE_CHECK])}
     is_an_error = attempt.outcome == FAILED and not names
@@ -55,7 +55,8 @@ def check_of(
         names = {_key_of_an_error(call, output, attempt, target): attempt.line()}
     return Check(
         attempt,
-        *numbers,
+        number,
+        round_start,
         target=target,
         runner=call.runner(),
         is_edit=attempt.outcome == EDITED or call.is_edit_tool or (bool(names) and call.is_edit()),

@@ -124,8 +124,8 @@ def _count_result(state: State, reading: Reading, result: ToolResult, limits: Li
     else:
         _count_success(state, attempt)
     if failures or state.failures or attempt.outcome == FAILED:
-        numbers = state.tool_calls, state.round_start
-        _follow_failures(state, check_of(call, result.output, attempt, failures, numbers))
+        check = check_of(call, result.output, attempt, failures, state.tool_calls, state.round_start)
+        _follow_failures(state, check)
 
 
 def _count_success(state: State, attempt: Attempt) -> None:

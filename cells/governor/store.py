@@ -1,13 +1,12 @@
 """Where the states are kept: a small file for each session and subagent, and a lock for each session."""
 
-import os
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from cells.governor.state import State, read_state
 from cells.home.documents import Document, Folder, file_name
 from cells.home.errors import Refusal, storage_errors
-from cells.home.folders import open_folder
+from cells.home.folders import names_in
 from cells.home.location import Home
 from cells.home.locks import locked
 from cells.home.slots import slot_of
@@ -102,13 +101,8 @@ class StateStore:
             slot.remove()
 
     def _names_in(self, path: Path) -> list[str]:
-        with storage_errors("read", path), suppress(FileNotFoundError):
-            folder = open_folder(path, self._home)
-            try:
-                return os.listdir(folder)
-            finally:
-                os.close(folder)
-        return []
+        with storage_errors("read", path):
+            return names_in(path, self._home)
 
 
 def _file_name(session: str, agent: str) -> str:

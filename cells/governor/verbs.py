@@ -213,7 +213,7 @@ class Governor:
             if lines and not transitions[-1].verdict.state.tripped:
                 self._store.unmark(transitions[-1].verdict.state)
         for line in lines:
-            self.announce(line, Sessions(self.home).of([session])[session])
+            self.announce(line, Sessions(self.home).known(session))
         if is_new:
             self._tidy(now - KEPT_FOR)
         return [transition.verdict for transition in transitions]

@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from cells.home.jsonc import edit_config as edit_config
     from cells.home.jsontext import BOM as BOM
     from cells.home.jsontext import dump_json as dump_json
+    from cells.home.jsontext import json_object as json_object
     from cells.home.jsontext import parse_json as parse_json
     from cells.home.locks import PRIVATE as PRIVATE
     from cells.home.locks import locked as locked
@@ -113,7 +114,7 @@ else:
             "faults": "Fault fault_log log_fault recent_faults",
             "jsonc": "edit_config",
             "http": "exchange open_reply",
-            "jsontext": "BOM dump_json parse_json",
+            "jsontext": "BOM dump_json json_object parse_json",
             "locks": "PRIVATE locked",
             "masking": "command_excerpt excerpt mask",
             "processes": "Process",

@@ -53,6 +53,17 @@ def open_inside(folder: int, name: str, flags: int) -> int:
         raise
 
 
+def names_in(path: Path, home: Home) -> list[str]:
+    """What a folder holds; nothing if it does not exist. Raises `OSError` at a link beneath the home."""
+    with suppress(FileNotFoundError):
+        folder = open_folder(path, home)
+        try:
+            return os.listdir(folder)
+        finally:
+            os.close(folder)
+    return []
+
+
 def is_in_home(path: Path, home: Home) -> bool:
     """Whether the path leads through the home, wherever its links would take it from there."""
     return _names_beneath(home, path) is not None

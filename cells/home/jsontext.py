@@ -5,7 +5,7 @@ import re
 from typing import Any, NoReturn
 
 from cells.home.disk import decode
-from cells.home.errors import BadInput, DamagedFile
+from cells.home.errors import BadInput, DamagedFile, Refusal
 
 DEPTH_LIMIT = 200
 BOM = "\ufeff"
@@ -26,6 +26,17 @@ def parse_json(source: bytes | str, name: object) -> Any:
         raise DamagedFile(f"{name} is not valid JSON: {error}") from None
     if text.count("[") + text.count("{") > DEPTH_LIMIT:
         check_depth(value, name)
+    return value
+
+
+def json_object(source: bytes | str) -> dict[str, Any]:
+    """The text as a JSON object, or an empty one if it is anything else."""
+    try:
+        value = parse_json(source, "the text")
+    except Refusal:
+        return {}
+    if not isinstance(value, dict):
+        return {}
     return value
 
 

@@ -95,6 +95,10 @@ class Sessions:
                 index[session] = self.get(session)
         return index
 
+    def known(self, session: str) -> SessionRecord:
+        """Like `get`, but a record that cannot be read counts as unknown."""
+        return self.of([session])[session]
+
     def get(self, session: str) -> SessionRecord:
         document = self._document(session)
         return revive(SessionRecord, {**document.load(), "id": session}, document.path)

@@ -131,7 +131,11 @@ class Markdown:
         return missing
 
     def _parse_change(self, new: bytes) -> tuple[int, list[Block], int]:
-        """The new blocks, between the first index that they replace and the index at which ours resume."""
+        """The new blocks, between the first index that they replace and the index at which ours resume.
+
+        Parsing stops at the first block that lies wholly in the unchanged end of the file, starts where one
+        of ours does, and is in the same category. From there on it could only give our own blocks again.
+        """
         old = self.data.removeprefix(BOM_BYTES)
         same_start, same_end = _common_ends(old, new)
         first = self._first_block_affected_by(same_start)

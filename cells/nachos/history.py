@@ -15,7 +15,7 @@ from cells.home import Home, Refusal
 from cells.home.disk import MEGABYTE, Stamp, read_bytes, stamp
 from cells.home.documents import FORMAT_VERSION, Folder, parse_document
 from cells.home.errors import storage_errors
-from cells.home.folders import open_folder
+from cells.home.folders import names_in
 from cells.home.jsontext import dump_json
 from cells.home.locks import flocked
 from cells.home.records import revive
@@ -171,22 +171,13 @@ class History:
                 return []
         return self._load(path)
 
-    def _names(self, folder: Path) -> list[str]:
-        with suppress(FileNotFoundError):
-            descriptor = open_folder(folder, self._home)
-            try:
-                return os.listdir(descriptor)
-            finally:
-                os.close(descriptor)
-        return []
-
     def _next_number(self, folder: Path) -> int:
         """The time, unless the clock has stepped back. Numbers have one length, so they sort as text."""
-        names = [name for name in self._names(folder) if name[:1].isdigit()]
+        names = [name for name in names_in(folder, self._home) if name[:1].isdigit()]
         return max(time.time_ns(), _number(max(names, default="")) + 1)
 
     def _move_in(self, folder: Path) -> None:
-        for name in self._names(folder):
+        for name in names_in(folder, self._home):
             if name.endswith(".json") or name == LAST_SEEN:
                 with suppress(Refusal):  # a link, or no file at all
                     self._publish(self._lasting / name, read_bytes(folder / name, home=self._home) or b"")
@@ -208,7 +199,9 @@ class History:
         # Sizing the whole folder takes longer than a put, so small changes only do it now and then.
         if just_added < 64 * 1024 and os.urandom(1)[0] > 7:
             return
-        names = [name for name in self._names(folder) if name.endswith(".json") and DROPPED not in name]
+        names = [
+            name for name in names_in(folder, self._home) if name.endswith(".json") and DROPPED not in name
+        ]
         room = max(KEPT_BYTES, 2 * just_added)
         for count, name in enumerate(sorted(names, key=_number, reverse=True)):
             room -= os.lstat(f"{folder}/{name}").st_size

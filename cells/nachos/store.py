@@ -59,7 +59,11 @@ class Store:
         return document
 
     def change(self, decide: Callable[[Markdown], Splice]) -> Splice:
-        """Apply what `decide` makes of a fresh read. What it replaces is in the history before it goes."""
+        """Apply what `decide` makes of a fresh read. What it replaces is in the history before it goes.
+
+        If another program writes meanwhile, `apply` runs again on what that one wrote. The change is then
+        made again unless it is there already, so it is made exactly once.
+        """
         last_attempt: tuple[Splice, Markdown] | None = None
         on_disk = self._document
 

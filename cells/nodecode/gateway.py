@@ -20,7 +20,7 @@ CLIENT = "nodecode"
 SECONDS = 3.0
 SESSIONS_ASKED = 200
 
-# By section of the config.
+# What Nodecode calls each cell, by the cell's section of the config.
 CELL_NAMES = {
     "deferred-questions": "nodecode-deferred-questions",
     "nachos": "nodecode-nachos",
@@ -65,7 +65,7 @@ class Gateway:
 
     async def counters(self) -> list[LiveCounters]:
         """What Nodecode's own governor has counted."""
-        lines = (await self._slash("", "")).splitlines()
+        lines = (await self._slash("", expected="")).splitlines()
         matches = (re.fullmatch(_COUNTERS, line[:2000]) for line in lines)
         return [_counters(match) for match in matches if match]
 
@@ -84,6 +84,7 @@ class Gateway:
         await self._call("cells", {"name": CELL_NAMES[section]})
 
     async def _slash(self, rest: str, expected: str, session: str = "") -> str:
+        """Run the governor's slash command with `rest` after it. Its answer must start with `expected`."""
         body = {"line": f"/escalation-governor{rest}"}
         if session:
             body["session_id"] = session

@@ -24,7 +24,7 @@ class Askers:
         self._home = home
 
     def record(self, session: str) -> SessionRecord:
-        return Sessions(self._home).of([session])[session]
+        return Sessions(self._home).known(session)
 
     def needs_arranging(self, session: str) -> bool:
         """Whether to store the session's unread answers in the way that suits Nodecode's block."""

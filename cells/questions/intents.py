@@ -20,7 +20,7 @@ INTENT_SECONDS = 10
 
 
 class Intents(NamedTuple):
-    """Steps lapse after ten seconds. With either flag, they stand until the ledger is next written."""
+    """The steps that stand. Each lapses after ten seconds, unless a flag is set: then at the ledger's next write."""
 
     steps: list[Step]
     beside_nodecode: bool = False  # a Nodecode held the home when one was taken

@@ -12,7 +12,7 @@ from cells.questions.nodecode_block import Placing, as_they_are, for_nodecode
 
 
 class Step(NamedTuple):
-    """Make the item `after` if it still is `before`; with no `before`, add it."""
+    """One change to one item: if the item is still `before`, make it `after`. With no `before`, add it."""
 
     at: float
     before: Item | None

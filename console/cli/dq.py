@@ -4,8 +4,9 @@ import os
 
 import click
 
-from cells.home import IDLE, AgentRecords, Home, Sessions, duration, one_line
+from cells.home import IDLE, AgentRecords, Home, Sessions
 from cells.questions import ANSWERED, CLI_SESSION, MANUAL, Item, Questions, Reading, standing
+from console.cli.dq_output import answer_words, item_members, item_row
 from console.cli.options import WORDS, Verbs, json_option, pass_home
 from console.cli.output import say, say_json, say_table, warn
 
@@ -47,19 +48,10 @@ def list_(home: Home, everything: bool, project: str | None, as_json: bool) -> N
     for bad in board.bad:
         warn(str(bad))
     if as_json:
-        return say_json([_members(item) for item in items])
+        return say_json([item_members(item) for item in items])
     if not items:
         say(if_empty)
-    say_table(
-        (
-            f"#{item.id}",
-            sessions[item.session].name,
-            f"{duration(now - item.created)} ago",
-            standing(item, sessions[item.session], now),
-            f"{one_line(item.question, 200)} {_gist(item)}",
-        )
-        for item in items
-    )
+    say_table(item_row(item, sessions[item.session], now) for item in items)
 
 
 @dq.command()
@@ -72,14 +64,14 @@ def show(home: Home, number: int, as_json: bool) -> None:
     item = questions.get(number, reader=_own_session())
     if as_json:
         return _report(questions, item, True, "", _own_session())
-    asker = Sessions(home).of([item.session])[item.session]
+    asker = Sessions(home).known(item.session)
     say(f"#{item.id} from {asker.label}, {standing(item, asker, home.clock())}\n{item.question}")
     for position, option in enumerate(item.options, 1):
         say(f"  {position} {option}")
     if item.state == ANSWERED:
-        say(f"Answer: {_words(item)}")
+        say(f"Answer: {answer_words(item)}")
     for note in questions.corrections(item, reader=_own_session()):
-        say(f"Correction: {_words(note)}")
+        say(f"Correction: {answer_words(note)}")
     questions.settle()
 
 
@@ -110,7 +102,7 @@ def ask(
     )
     what = f"is {item.state}"
     if item.answer:
-        what += f": {_words(item)}"
+        what += f": {answer_words(item)}"
     _report(questions, item, as_json, what, asker)
 
 
@@ -132,7 +124,7 @@ def answer(home: Home, number: int, words: tuple[str, ...], text: bool, option: 
         reading = "option"
     questions = Questions(home)
     item = questions.answer(number, _joined(words), reading)
-    _report(questions, item, as_json, f"answered: {_words(item)}")
+    _report(questions, item, as_json, f"answered: {answer_words(item)}")
 
 
 @dq.command()
@@ -175,7 +167,7 @@ def undo(home: Home, number: int, as_json: bool) -> None:
 def note(home: Home, session: str, words: tuple[str, ...], corrects: int | None, as_json: bool) -> None:
     """Send your own words to a session."""
     questions = Questions(home)
-    item = questions.note(known_session(home, session), _joined(words), corrects=corrects)
+    item = questions.note(_known_session(home, session), _joined(words), corrects=corrects)
     _report(questions, item, as_json, f"waits for {item.session}")
 
 
@@ -187,11 +179,11 @@ def note(home: Home, session: str, words: tuple[str, ...], corrects: int | None,
 def forward(home: Home, number: int, session: str, as_json: bool) -> None:
     """Send an answer to another session too."""
     questions = Questions(home)
-    item = questions.forward(number, known_session(home, session))
+    item = questions.forward(number, _known_session(home, session))
     _report(questions, item, as_json, f"waits for {item.session}")
 
 
-def known_session(home: Home, prefix: str) -> str:
+def _known_session(home: Home, prefix: str) -> str:
     askers = (item.session for item in Questions(home).board().items)
     return Sessions(home).resolve(prefix, [CLI_SESSION, *askers])
 
@@ -207,11 +199,11 @@ def _report(questions: Questions, item: Item, as_json: bool, what: str, reader: 
     if not reader:
         _wake(questions.home, item.session)
     if not as_json:
-        say("\n".join([f"#{item.id} {what}", *(f"Correction: {_words(note)}" for note in corrections)]))
+        say("\n".join([f"#{item.id} {what}", *(f"Correction: {answer_words(note)}" for note in corrections)]))
         return
-    members = _members(item)
+    members = item_members(item)
     if corrections:
-        members["corrections"] = [_words(note) for note in corrections]
+        members["corrections"] = [answer_words(note) for note in corrections]
     say_json(members)
 
 
@@ -221,19 +213,6 @@ def _wake(home: Home, session: str) -> None:
         from cells.agent import Agents
 
         Agents(home).wake_waiting([session])
-
-
-def _members(item: Item) -> dict[str, object]:
-    members = item.members()
-    if item.is_unconfirmed:
-        members["unconfirmed"] = True
-    return members
-
-
-def _words(item: Item) -> str:
-    if item.is_unconfirmed:
-        return f"[unconfirmed] {item.answer}"
-    return item.answer
 
 
 def _is_flag(word: str) -> bool:
@@ -249,9 +228,3 @@ def _joined(words: tuple[str, ...]) -> str:
 
 def _own_session() -> str:
     return os.environ.get("NODECODE_SESSION_ID", "").strip() or CLI_SESSION
-
-
-def _gist(item: Item) -> str:
-    if item.state == ANSWERED:
-        return f"→ {one_line(_words(item), 100)}"
-    return " ".join(f"[{position}] {option}" for position, option in enumerate(item.options, 1))

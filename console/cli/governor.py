@@ -2,16 +2,16 @@
 
 import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
-from cells.governor import MANUAL, SKIPPED, Governor, Limits, Replayed, ReportLine, read_lines
+from cells.governor import MANUAL, SKIPPED, Governor, Limits, ReportLine, read_lines
 from cells.home import Home, Refusal, SessionRecord, Sessions, duration, one_line, plural
 from cells.nodecode import Gateway
+from console.cli.governor_replay import replay
 from console.cli.options import Verbs, json_option, pass_home
-from console.cli.output import progress, say, say_json, say_table, warn
+from console.cli.output import say, say_json, say_table, warn
 from console.views.collecting import collect_often
 from console.views.governor.report import clock_time
 from console.views.governor.sessions import Governed, governed_sessions
@@ -89,7 +89,7 @@ def _follow(cell: Governor, known: list[ReportLine], as_json: bool) -> None:
     follower = cell.report.follower(known)
     for _ in changes(lambda: [cell.report_path], threading.Event()):
         for line in read_lines(follower.read()):
-            session = Sessions(cell.home).of([line.session])[line.session]
+            session = Sessions(cell.home).known(line.session)
             _say_line(line, session, as_json)
             with suppress(Refusal):
                 cell.announce(line, session)
@@ -154,39 +154,7 @@ def reset(home: Home, session: str | None, nodecode: bool) -> None:
     say(f"The counts of {row.session.name} start again.")
 
 
-@governor.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
-@json_option
-@pass_home
-@progress("Replaying", streaming=True)
-def replay(home: Home, file: Path, as_json: bool) -> None:
-    """Where recorded runs or transcripts would trip. FILE may be a folder. Writes nothing."""
-    from cells.agent import replay_runs
-
-    runs = tripped = 0
-    for run in replay_runs(file, Governor(home).limits):
-        runs += 1
-        tripped += bool(run.trips)
-        if as_json:
-            say_json(_replay_members(run))
-            continue
-        for trip in run.trips:
-            line = f"{run.id} trips at call {trip.at}: {trip.reason}, ending with {trip.hint}"
-            say(one_line(line.removesuffix(", ending with ")))
-    if not as_json:
-        say(f"{tripped} of {plural(runs, 'run')} would trip.")
-
-
-def _replay_members(run: Replayed) -> dict[str, Any]:
-    trips = [{"at": trip.at, "signal": trip.signal, "reason": trip.reason} for trip in run.trips]
-    first = next(iter(trips), {})
-    return {
-        "id": run.id,
-        "tripped": bool(trips),
-        "at": first.get("at"),
-        "reason": first.get("reason"),
-        "trips": trips,
-    }
+governor.add_command(replay)
 
 
 def _governed(home: Home) -> list[Governed]:

@@ -1,10 +1,8 @@
 """`celldeck nachos`."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
 
 import click
 
@@ -23,7 +21,14 @@ from cells.nachos import (
     nodecode_would_drop,
     too_large,
 )
-from console.cli.nachos_output import entry_members, match_members, match_row, say_entries, say_written
+from console.cli.nachos_output import (
+    entry_members,
+    match_members,
+    match_row,
+    say_entries,
+    say_versions,
+    say_written,
+)
 from console.cli.nachos_sources import share, sources, unshare
 from console.cli.options import Verbs, json_option, pass_home
 from console.cli.output import agrees, progress, say, say_json, say_table
@@ -50,7 +55,7 @@ def status(home: Home, as_json: bool) -> None:
         return say_json({**facts, "overwritten": len(overwritten), "last_prefetch": last and asdict(last)})
     say(f"{abbreviate(memory.path)}: {plural(len(shelf.entries), 'entry', 'entries')}")
     if last:
-        whose = Sessions(home).of([last.session])[last.session].label
+        whose = Sessions(home).known(last.session).label
         keys = ", ".join(last.keys) or "nothing"
         say(f"Last prefetch, {duration(home.clock() - last.at)} ago, for {whose}: {keys}")
     else:
@@ -221,34 +226,7 @@ def remove(home: Home, key: str, file: str | None, project: str | None, as_json:
 @progress(READING)
 def history(home: Home, key: str | None, file: str | None, as_json: bool) -> None:
     """Earlier versions, latest first: one entry's, or all."""
-    seen: Counter[str] = Counter()
-    rows: list[dict[str, Any]] = []
-    for version in _notebook(home, file).history(key):
-        seen[key or version.key] += 1
-        number = seen[key or version.key]
-        rows.append(
-            {
-                "key": version.key,
-                "version": number,
-                **version.note._asdict(),
-                "at": version.at,
-                "by": version.by,
-            }
-        )
-    if as_json:
-        return say_json(rows)
-    if not rows:
-        say("No earlier versions.")
-    say_table(
-        (
-            row["key"],
-            str(row["version"]),
-            f"until {duration(home.clock() - row['at'])} ago",
-            "replaced by another program" if row["by"] == "other" else "",
-            one_line(row["body"], 80),
-        )
-        for row in rows
-    )
+    say_versions(_notebook(home, file).history(key), key, as_json, home.clock())
 
 
 @nachos.command()

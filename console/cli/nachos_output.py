@@ -1,10 +1,11 @@
 """How `celldeck nachos` prints entries and matches."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from cells.home import Refusal, abbreviate, one_line
-from cells.nachos import Entry, Match, Notebook, Shelf, Splice
+from cells.home import Refusal, abbreviate, duration, one_line
+from cells.nachos import OTHER, Entry, Match, Notebook, Shelf, Splice, Version
 from console.cli.output import say, say_json, say_table
 
 
@@ -34,6 +35,21 @@ def say_written(notebook: Notebook, change: Splice, as_json: bool, done: str) ->
     say(f"{done} {shelf.key(entry)} in {entry.category}.")
 
 
+def say_versions(versions: list[Version], key: str | None, as_json: bool, now: float) -> None:
+    """Each has the number that `restore` takes. With a `key`, all are one entry's, whatever it was called."""
+    counts: Counter[str] = Counter()
+    numbered = []
+    for version in versions:
+        counts[key or version.key] += 1
+        numbered.append((counts[key or version.key], version))
+    if as_json:
+        say_json([_version_members(number, version) for number, version in numbered])
+    elif numbered:
+        say_table(_version_row(number, version, now) for number, version in numbered)
+    else:
+        say("No earlier versions.")
+
+
 def match_members(shelf: Shelf, match: Match) -> dict[str, Any]:
     names = {"key": shelf.key(match.entry), "title": match.entry.title}
     return {**names, "score": match.score, "inlined": match.inlined, "why": match.why}
@@ -48,3 +64,18 @@ def _place(entry: dict[str, str]) -> str:
     if "path" in entry:
         return abbreviate(Path(entry["path"]))
     return entry["category"]
+
+
+def _version_members(number: int, version: Version) -> dict[str, Any]:
+    return {
+        "key": version.key,
+        "version": number,
+        **version.note._asdict(),
+        "at": version.at,
+        "by": version.by,
+    }
+
+
+def _version_row(number: int, version: Version, now: float) -> tuple[str, ...]:
+    by = "replaced by another program" if version.by == OTHER else ""
+    return version.key, str(number), f"until {duration(now - version.at)} ago", by, one_line(version.body, 80)

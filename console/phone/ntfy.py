@@ -1,12 +1,11 @@
 """ntfy's HTTP interface. Both we and the phone only make outgoing connections."""
 
 import asyncio
-import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from cells.home import ServiceError, exchange, one_line, open_reply
+from cells.home import ServiceError, exchange, json_object, one_line, open_reply
 from console.views.phone_link import Link
 
 EXCHANGE_SECONDS = 10
@@ -85,7 +84,7 @@ class Ntfy:
                 async for piece in reply.aiter_raw():
                     patience.reschedule(asyncio.get_running_loop().time() + SILENCE_SECONDS)
                     *lines, unfinished = (unfinished[-LONGEST_LINE:] + piece).split(b"\n")
-                    for event in map(_json_object, lines):
+                    for event in map(json_object, lines):
                         if event.get("event") == "open":
                             opened()
                         elif event.get("event") == "message":
@@ -96,18 +95,10 @@ class Ntfy:
         reply = await exchange(
             url, body, self._headers, EXCHANGE_SECONDS, method=method, through_proxy=self._through_proxy
         )
-        members = _json_object(reply.content)
+        members = json_object(reply.content)
         if not reply.is_success:
             raise TurnedDown(self._link, reply.status_code, reply.headers, str(members.get("error") or ""))
         return members
-
-
-def _json_object(data: bytes) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        value = json.loads(data)
-        if isinstance(value, dict):
-            return value
-    return {}
 
 
 def _refusal_words(link: Link, status: int, cause: str) -> str:

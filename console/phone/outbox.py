@@ -138,10 +138,9 @@ class Outbox:
 
     def _notice_of(self, matters: list[Matter]) -> Notice:
         """A burst leads with the most urgent matter that offers a choice, so that a lone Deny holds up none."""
-        choices = (
-            matter for least in (2, 1) for matter in matters if len(self._draft(matter).buttons) >= least
-        )
-        subject = next(choices, matters[0])
+        with_buttons = [matter for matter in matters if self._draft(matter).buttons]
+        with_a_choice = [matter for matter in with_buttons if len(self._draft(matter).buttons) > 1]
+        subject = (with_a_choice or with_buttons or matters)[0]
         return Notice(
             sequence=secrets.token_hex(8),
             subject=subject.key,

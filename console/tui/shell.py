@@ -93,7 +93,7 @@ class Shell(DiscreetApp):
             if self._has_toasts:  # the operator has moved on
                 self._has_toasts = False
                 self.clear_notifications()
-            if self.screen is self.deck and self.deck.active.drops_as_text(event):
+            if self.screen is self.deck and self.deck.active.keys.drops_as_text(event):
                 return
         await super().on_event(event)
 

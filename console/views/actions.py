@@ -3,7 +3,7 @@
 The footer, the help, the palette, hints, the key settings and the key guard all come from that.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,13 +38,6 @@ class Action:
     guarded: bool
     opens_text: bool
     shown_key: str | None
-
-    def first_key(self, keymap: Mapping[str, str]) -> str:
-        """The key to name in a hint, with the operator's own choice first."""
-        key = keymap.get(self.id, self.keys).partition(",")[0].strip()
-        if len(key) > 1:
-            return key.title()
-        return key
 
 
 _BY_CLASS: dict[type, dict[str, Action]] = {}

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from cells.agent import Agents
-from cells.home import SessionRecord, one_line
+from cells.home import SessionRecord, clip, one_line
 from cells.questions import Item, Questions
 from console.views.face import Draft, Editing, Field
 from console.views.terminal import own_tmux_socket
@@ -33,6 +33,13 @@ def write_note(view: View[Any, Any], session: SessionRecord, corrects: Item | No
         )
 
     view.face.edit(Draft(heading, [TEXT_FIELD], send, enter_submits=True, subject=f"{session.id} {subject}"))
+
+
+def ask_to_stop(view: View[Any, Any], session: str, label: str) -> None:
+    def stop_turn() -> None:
+        view.face.perform(lambda: Agents(view.home).stop(session), view.face.flash)
+
+    view.face.confirm(f"Stop the turn of {clip(label, 80)}?", "Stop", stop_turn)
 
 
 def lacks_terminal(view: View[Any, Any], session: SessionRecord) -> str | None:

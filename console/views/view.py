@@ -28,7 +28,6 @@ class View(Generic[S, K]):
     NAME: ClassVar[str]  # for --only, and the first part of its actions' ids
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]  # a few lines for the help
-    EMPTY: ClassVar[Sequence[Line]] = ()  # what will appear here, and how
     PARTS: ClassVar[Sequence[Part]] = ("rows", "detail")  # top to bottom
     FIT_ROWS: ClassVar[bool] = False  # the list takes only the lines that its rows need
     FOLLOWS_AGENTS: ClassVar[bool] = False  # it loads again whenever a live agent's state changes
@@ -62,6 +61,10 @@ class View(Generic[S, K]):
         raise NotImplementedError
 
     def detail(self, key: K) -> Sequence[Line]:
+        return ()
+
+    def introduction(self) -> Sequence[Line]:
+        """In the place of the detail while there are no rows: what will appear here, and how."""
         return ()
 
     def heading(self) -> Sequence[Line]:
@@ -135,7 +138,7 @@ class View(Generic[S, K]):
     def empty_detail(self) -> Sequence[Line]:
         if self.filter:
             return [[Span("Nothing matches the filter.")]]
-        return self.EMPTY
+        return self.introduction()
 
     def copy_text(self) -> str:
         return plain_text(self.shown_detail())
@@ -157,9 +160,13 @@ class View(Generic[S, K]):
         folded = text.casefold()
         return all(word in folded for word in self.filter.casefold().split())
 
-    def key_of(self, action_id: str) -> str:
-        """The key to name in a hint."""
-        return actions_of(type(self))[action_id].first_key(self.workspace.keymap)
+    def key_of(self, action_id: str, default: str = "") -> str:
+        """The key to name in a hint, as the operator has set it. `default` is for an action of the pane's."""
+        default = default or actions_of(type(self))[action_id].keys
+        key = self.workspace.keymap.get(action_id, default).partition(",")[0].strip()
+        if len(key) > 1:
+            return key.title()
+        return key
 
     def shorten(self, message: str) -> str:
         """The header names the home, so a message need only name the file within it."""

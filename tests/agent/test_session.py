@@ -10,6 +10,7 @@ from cells.home.faults import recent_faults
 from cells.nachos import Memory
 from cells.questions import Questions
 from tests.support import configure
+from tests.support.capsules import last_capsule
 
 
 @pytest.fixture
@@ -87,7 +88,7 @@ async def test_after_a_compaction_the_thread_comes_back_and_nothing_is_sealed(op
         "- Deploy notes",
     ):
         assert part in text
-    assert Delx(sample).shelf.last("shop") is None
+    assert last_capsule(Delx(sample), "shop") is None
 
 
 def test_seal_on_compact_leaves_a_capsule_that_the_next_session_hears_of(open_session, sample):
@@ -98,7 +99,7 @@ def test_seal_on_compact_leaves_a_capsule_that_the_next_session_hears_of(open_se
     fail(session)
     for _ in range(2):
         session.compacting()
-    last = Delx(sample).shelf.last("shop")
+    last = last_capsule(Delx(sample), "shop")
     assert (last.done.count("The schema"), last.refuted) == (
         1,
         "Triggers\nBash(make): failed (exit 2): Error: no rule",

@@ -9,6 +9,7 @@ from cells.delx import Capsule, Delx, Origin
 from cells.home import BadConfig, BadInput, Conflict, Refusal
 from cells.home.settings import read_config
 from tests.support import configure, tree
+from tests.support.capsules import last_capsule
 from tests.support.delx_service import TOKEN, result
 from tests.support.loopback import Reply, event_stream
 
@@ -128,7 +129,7 @@ async def test_a_write_that_did_not_happen_is_an_error_and_can_be_sent_again(
         await delx.seal(CAPSULE)
     assert TOKEN not in str(caught.value)
     assert (service.stored, states(delx)) == ([], ["unsent"])
-    await delx.send(delx.shelf.last("shop"))
+    await delx.send(last_capsule(delx, "shop"))
     assert (len(service.stored), states(delx)) == (1, ["sent"])
 
 

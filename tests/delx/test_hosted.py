@@ -14,6 +14,7 @@ from cells.home.documents import file_name
 from cells.home.jsonc import edit_config
 from cells.home.text import host_of
 from tests.support import configure
+from tests.support.capsules import last_capsule
 from tests.support.delx_service import REFUSAL, TOKEN, result
 from tests.support.loopback import Reply
 
@@ -38,7 +39,7 @@ async def test_a_line_that_is_refused_in_prose_is_an_error_and_is_still_resumed(
 async def test_resume_says_when_the_services_capsule_is_another_projects(delx, home):
     await Delx(home, Origin("docs")).seal(Capsule("Translate", "French", "German"))
     assert "another project's: docs" in await delx.resume()
-    assert delx.shelf.last("shop") is None
+    assert last_capsule(delx, "shop") is None
 
 
 async def test_ones_own_capsule_comes_before_the_services_later_one(delx, home):

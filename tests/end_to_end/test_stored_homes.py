@@ -26,6 +26,7 @@ from console.views.drafts import KeptDrafts
 from console.views.memory.notes import open_sources
 from console.views.phone_link import PhoneFile
 from tests.support import FIXTURES, Clock
+from tests.support.capsules import last_capsule, remembered
 from tests.support.connected import write
 
 STORED = FIXTURES / "stored-0.2.0"
@@ -58,7 +59,10 @@ def test_a_home_of_format_1(tmp_path, clock):
         1,
         True,
     )
-    assert (Delx(home).shelf.last("shop").goal, Delx(home).shelf.lines("shop")) == ("Ship", {"ticket": "T-1"})
+    assert (last_capsule(Delx(home), "shop").goal, remembered(Delx(home), "shop")) == (
+        "Ship",
+        {"ticket": "T-1"},
+    )
     assert [fault.message for fault in recent_faults(home)] == ["it broke"]
     assert [connection.client for connection in connections(home)] == ["gemini"]
     Questions(home).answer(2, "main")
@@ -128,7 +132,7 @@ def test_the_watches_the_capsules_and_the_phone_of_0_2_0(stored):
     assert (inbox.added, inbox.unconfirmed) == (True, "")
     assert (watch.pin.source, watch.definition.url) == ("claude:mail", inbox.server)
     delx = Delx(stored)
-    assert (delx.shelf.last("shop").goal, delx.shelf.lines("shop")) == ("Ship", {"ticket": "T-1"})
+    assert (last_capsule(delx, "shop").goal, remembered(delx, "shop")) == ("Ship", {"ticket": "T-1"})
     assert (delx.status().is_registered, delx.status().held) == (True, False)
     phone = PhoneFile(stored)
     assert phone.link().allow

@@ -95,7 +95,7 @@ class Deck(Screen[None], inherit_bindings=False):
         self._share_room()
 
     def on_screen_suspend(self) -> None:
-        self.active.cover()
+        self.active.keys.cover()
 
     def on_screen_resume(self) -> None:
         for pane in self.panes:

@@ -18,7 +18,7 @@ from console.views.face import Draft, Editing, Field
 from console.views.lines import Line, Span
 from console.views.rows import Rows
 from console.views.settings import changes
-from console.views.settings.catalog import MEMBERS, Member, as_typed
+from console.views.settings.catalog import MEMBERS, SECTIONS, Member, as_typed, members_of
 from console.views.work import Cancellable
 
 
@@ -41,9 +41,10 @@ class SettingsScreen(Dialog):
         return self._list, self._help
 
     def on_mount(self) -> None:
-        self._rows.show(
-            list(dict.fromkeys(row for m in MEMBERS.values() for row in (m.group.section, m.path)))
-        )
+        rows = []
+        for section in SECTIONS:
+            rows += [section, *(member.path for member in members_of(section))]
+        self._rows.show(rows)
         self._list.sync()
         self.set_focus(self._list)
         self.reload()

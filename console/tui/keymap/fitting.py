@@ -8,8 +8,8 @@ from textual.keys import format_key
 from console.tui.keymap.scopes import scopes
 from console.tui.keys import NO_KEY, split_keys
 
-# Hands know these actions' keys, so binding one to something else is refused. Any other default gives way,
-# so that adding an action never breaks somebody's settings.
+# These actions' keys are habits, so a setting that gives one to something else is refused. Any other default
+# gives way to the operator's key, so that adding an action never breaks somebody's settings.
 FIRM_VERBS = {
     "questions": "option choose write take_back note cancel forward visit",
     "memory": "edit edit_outside create delete undo history manifest try_prompt",

@@ -61,7 +61,7 @@ class Body:
 
     def _more_below(self, lines: str) -> str:
         """Nobody must take the part of a command that is in sight for the whole."""
-        key = self._view.workspace.keymap.get("pane.detail_down", "J").partition(",")[0]
+        key = self._view.key_of("pane.detail_down", "J")
         return f"↓ {lines} below · {key} scrolls"
 
     def _draw_problem(self) -> None:

@@ -11,7 +11,6 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.timer import Timer
 from textual.widget import Widget
 
 from cells.home import harmless
@@ -20,10 +19,11 @@ from console.tui.keys import bindings, name_of_key, split_keys
 from console.tui.panes.body import Body
 from console.tui.panes.face import PaneFace
 from console.tui.panes.filtering import Filtering
+from console.tui.panes.keys import PaneKeys
 from console.tui.panes.loader import Loader
 from console.tui.panes.messages import BorderMessages
 from console.tui.widgets.lines import LinesView
-from console.views.actions import Action, Hint, action, actions_of
+from console.views.actions import Hint, action, actions_of
 from console.views.drafts import KeptDraft
 from console.views.view import View
 from console.views.workspace import Workspace
@@ -57,10 +57,8 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self.loader = Loader(self, self.view, self._load_ended)
         self.parts = Body(self.view)
         self._filtering = Filtering(self, self._refilter, self.take_focus)
-        self._guard_timer: Timer | None = None
+        self.keys = PaneKeys(self, self.view, self.redraw)
         self._shown_title = ""
-        self.covered_row: str | None = None
-        self._hints: list[Hint | None] = []
         self._standing: tuple[object, ...] | None = None
 
     # What a subclass may change.
@@ -104,7 +102,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         self.set_class(has_data and not view.rows.keys and "detail" in view.PARTS, "empty")
         self.parts.draw(self.size)
         self._draw_title()
-        self._draw_keys()
+        self.keys.draw()
         self.badge = view.shown_badge()
         standing = (self.badge, self.wants_room, self.editor, view.is_off, view.session_in_sight())
         if standing != self._standing:
@@ -146,34 +144,10 @@ class Pane(Vertical, Generic[V], can_focus=False):
             self._shown_title = title
             self.border_title = Content(harmless(title))
 
-    def _draw_keys(self) -> None:
-        """Tell the footer if a key went on or off, and look again when the guard's pause ends."""
-        hints = [self.hint_for(binding) for binding in self.BINDINGS if isinstance(binding, Binding)]
-        if hints != self._hints:
-            self._hints = hints
-            self.refresh_bindings()
-        if self._guard_timer:
-            self._guard_timer.stop()
-        if self.view.guard.paused:
-            self._guard_timer = self.set_timer(self.view.guard.seconds_left + 0.01, self.redraw)
-
     # Actions.
 
     def hint_for(self, binding: Binding) -> Hint | None:
-        declared, owner = self._find(binding.id or "")
-        hint = self.view.hint(declared)
-        if hint is None or self.view.obstacle(declared, owner):
-            return None
-        return hint._replace(paused=self.view.is_paused(declared))
-
-    def drops_as_text(self, event: events.Key) -> bool:
-        if not self.view.guard.expects_text:
-            return False
-        is_dropped = self.view.guard.drops_as_text(event.key, event.is_printable)
-        if is_dropped:
-            self.face.flash("No text box is open, so typing is ignored. Esc gives the keys back.")
-        self.redraw()
-        return is_dropped
+        return self.keys.hint(binding.id or "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if is_typing(self):
@@ -183,7 +157,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
     async def action_act(self, action_id: str) -> None:
         """Every key, click and palette entry of a pane comes here."""
         self.face.acting = action_id
-        outcome = self.view.attempt(*self._find(action_id))
+        outcome = self.view.attempt(*self.keys.find(action_id))
         self.face.acting = ""
         if inspect.isawaitable(outcome):
             await outcome
@@ -199,12 +173,6 @@ class Pane(Vertical, Generic[V], can_focus=False):
         for declared in actions_of(self.VIEW).values():
             if "enter" in declared.keys.split(","):
                 await self.action_act(declared.id)
-
-    def _find(self, action_id: str) -> tuple[Action, object]:
-        """The action, and whose method it is."""
-        if action_id in actions_of(self.VIEW):
-            return actions_of(self.VIEW)[action_id], self.view
-        return actions_of(type(self))[action_id], self
 
     @action("pane.filter", "slash", "Filter", "Show only the rows that hold some words")
     async def open_filter(self) -> None:
@@ -242,19 +210,9 @@ class Pane(Vertical, Generic[V], can_focus=False):
         if not self.has_focus_within:
             self.take_focus()
 
-    def cover(self) -> None:
-        """A dialog or a draft now has the operator's eyes."""
-        if self.covered_row is None:
-            self.covered_row = self.view.selected_name()
-
     def uncover(self) -> None:
-        """If the selection moved meanwhile, the next key is meant for a row that has gone."""
-        if self.editor:
-            return
-        if self.covered_row not in (None, self.view.selected_name()):
-            self.view.guard.pause()
-            self.redraw()
-        self.covered_row = None
+        if not self.editor:
+            self.keys.uncover()
 
     async def reopen(self, kept: KeptDraft) -> bool:
         """Open a kept draft as the operator did, if its row is still there and its action is on."""
@@ -273,7 +231,7 @@ class Pane(Vertical, Generic[V], can_focus=False):
         if self.editor:
             return
         self.editor = editor
-        self.cover()
+        self.keys.cover()
         self.add_class("editing")
         await self.mount(editor)
         editor.take_focus()

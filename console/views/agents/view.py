@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from cells.agent import STOPS, Agents
 from cells.governor import Governor
-from cells.home import ENDED, FAILED, FINISHED, NEEDS_YOU, SessionRecord, clip
+from cells.home import ENDED, FAILED, FINISHED, NEEDS_YOU, SessionRecord
 from console.views.actions import Action, Hint, action
 from console.views.agents.entries import STUCK, Entry
 from console.views.agents.listing import AgentList
 from console.views.face import Draft, Editing
 from console.views.lines import Line, Span, dotted
-from console.views.session_actions import TEXT_FIELD, go_to_terminal
+from console.views.session_actions import TEXT_FIELD, ask_to_stop, go_to_terminal
 
 
 class AgentsView(AgentList):
@@ -27,8 +27,9 @@ class AgentsView(AgentList):
     def empty_detail(self) -> Sequence[Line]:
         if self.filter and self.loaded.ended is None:
             return [[Span("Looking among the ended agents…", "dim")]]
-        if self.filter:
-            return super().empty_detail()
+        return super().empty_detail()
+
+    def introduction(self) -> Sequence[Line]:
         return [
             [Span("No agent is running.")],
             [Span("Each one shows here from its start, once its client is connected:", "dim")],
@@ -108,12 +109,7 @@ class AgentsView(AgentList):
 
     @action("agents.stop", "x", "Stop", "Stop its turn", off=_cannot_stop, writes=True, guarded=True)
     def stop(self) -> None:
-        entry = self.entry
-
-        def stop_turn() -> None:
-            self.face.perform(lambda: Agents(self.home).stop(entry.agent.id), self.face.flash)
-
-        self.face.confirm(f"Stop the turn of {clip(entry.label, 80)}?", "Stop", stop_turn)
+        ask_to_stop(self, self.entry.agent.id, self.entry.label)
 
     @action(
         "agents.visit", "w", "Terminal", "Go to its tmux pane, or copy its resume command", off=_lacks_agent

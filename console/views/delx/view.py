@@ -76,9 +76,7 @@ class DelxView(View[Snapshot, str]):
             *drawing.account_detail(self.loaded.status),
         ]
 
-    def empty_detail(self) -> Sequence[Line]:
-        if self.filter:
-            return super().empty_detail()
+    def introduction(self) -> Sequence[Line]:
         advice = f" What a session seals appears here; {self.key_of('delx.seal')} seals one."
         return [
             [Span("No capsule yet.", "strong"), Span(advice, "dim")],

@@ -18,18 +18,12 @@ from console.views.workspace import Workspace
 
 MOST_NEW_LINES = 50
 ROOM_FOR_TOOL = 60
-EMPTY = (
-    [Span("No watches yet.", "strong")],
-    [Span("A watch wakes an agent only when an MCP tool has new items.", "dim")],
-    [Span("c", "key"), Span(" creates one, and so does an agent's fleet_news.", "dim")],
-)
 
 
 class FleetView(View[dict[str, Watch], str]):
     NAME = "fleet"
     TITLE = "Fleet"
     ABOUT = "Watches and their health. A preview is a dry run, so looking never takes an agent's news."
-    EMPTY = EMPTY
     FIT_ROWS = True
 
     def __init__(self, workspace: Workspace, face: Face):
@@ -77,6 +71,14 @@ class FleetView(View[dict[str, Watch], str]):
         lines += [[Span("new ", "warn"), Span(str(line).removeprefix("- "))] for line in newest]
         lines += [[Span("    "), Span(str(line).removeprefix("- "), "dim")] for line in watch.recent]
         return lines
+
+    def introduction(self) -> Sequence[Line]:
+        create = Span(self.key_of("fleet.create"), "key")
+        return [
+            [Span("No watches yet.", "strong")],
+            [Span("A watch wakes an agent only when an MCP tool has new items.", "dim")],
+            [create, Span(" creates one, and so does an agent's fleet_news.", "dim")],
+        ]
 
     def badge(self) -> str:
         watches = self.loaded.values()

@@ -13,7 +13,7 @@ from console.views.governor.report import News, sparkline
 from console.views.governor.sessions import Governed, session_row
 from console.views.governor.snapshot import RECENT_SECONDS, Loader, Snapshot
 from console.views.lines import Line, Span
-from console.views.session_actions import go_to_terminal, lacks_terminal, write_note
+from console.views.session_actions import ask_to_stop, go_to_terminal, lacks_terminal, write_note
 from console.views.view import View
 from console.views.work import Cancellable
 from console.views.workspace import Workspace
@@ -156,14 +156,8 @@ class GovernorView(View[Snapshot, tuple[str, str]]):
 
     @action("governor.stop", "x", "Stop", "Stop the stuck agent's turn", off=_cannot_stop, writes=True)
     def stop(self) -> None:
-        from cells.agent import Agents
-
         session = self.governed.session
-
-        def stop_turn() -> None:
-            self.face.perform(lambda: Agents(self.home).stop(session.id), self.face.flash)
-
-        self.face.confirm(f"Stop the turn of {session.label}?", "Stop", stop_turn)
+        ask_to_stop(self, session.id, session.label)
 
     @action(
         "governor.note",

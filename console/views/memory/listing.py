@@ -158,7 +158,7 @@ class MemoryList(View[Snapshot, Row]):
     @property
     def _history_key(self) -> str:
         """That action is the pane's, since it opens a screen."""
-        return self.workspace.keymap.get("memory.history", "h").partition(",")[0]
+        return self.key_of("memory.history", "h")
 
     def _just_saved(self, snapshot: Snapshot) -> Row | None:
         if self._wanted is None:

@@ -75,7 +75,7 @@ def take_snapshot(memory: Memory, previous: Snapshot | None) -> Snapshot:
     last = memory.last_prefetch()
     whose = ""
     if last:
-        whose = Sessions(memory.home).of([last.session])[last.session].name
+        whose = Sessions(memory.home).known(last.session).name
     return replace(snapshot, dropped=dropped, overwritten=overwritten, prefetch=last, prefetched_for=whose)
 
 

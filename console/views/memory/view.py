@@ -1,6 +1,6 @@
 """What the operator can do in the Memory pane."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from cells.home import Refusal, StorageError
 from cells.nachos import GENERAL, PROJECT_PREFIX, Entry, Note, Notebook, Splice, Version
@@ -23,15 +23,17 @@ class MemoryView(MemoryList):
         "► was inlined for the last prompt. ↺ was replaced by another program today. "
         "! needs a look, and the detail says why."
     )
-    EMPTY = (
-        [Span("Nothing is remembered yet.", "strong")],
-        [Span("What agents put in memory appears here, and so do their projects' notes.\n", "dim")],
-        [Span("c", "key"), Span(" writes the first entry.", "dim")],
-    )
 
     def __init__(self, workspace: Workspace, face: Face):
         super().__init__(workspace, face)
         self._changes: list[tuple[Notebook, Splice]] = []
+
+    def introduction(self) -> Sequence[Line]:
+        return [
+            [Span("Nothing is remembered yet.", "strong")],
+            [Span("What agents put in memory appears here, and so do their projects' notes.\n", "dim")],
+            [Span(self.key_of("memory.create"), "key"), Span(" writes the first entry.", "dim")],
+        ]
 
     def hint(self, action: Action) -> Hint | None:
         if action.id == "memory.share" and self.source and self.source.shared:
@@ -47,7 +49,8 @@ class MemoryView(MemoryList):
 
     def _cannot_edit(self) -> str | None:
         if self.selected and (self.entry.size > PANE_EDIT_BYTES or _has_odd_breaks(self.entry)):
-            return "This entry is too large, or too odd, to edit here: E opens it in $EDITOR."
+            key = self.key_of("memory.edit_outside", "E")
+            return f"This entry is too large, or too odd, to edit here: {key} opens it in $EDITOR."
         return self.lacks_entry()
 
     def _cannot_delete(self) -> str | None:

@@ -8,6 +8,7 @@ from console.views.lines import Line, Span
 from console.views.measuring import cells_of
 
 GAP = Span("    ")
+DIGITS = 9  # so many options have a key of their own
 
 
 class Offer(NamedTuple):

@@ -9,12 +9,10 @@ from console.views.face import Draft, Editing
 from console.views.lines import Line, Span
 from console.views.measuring import height_of
 from console.views.questions.acting import Acting
-from console.views.questions.card import Card, Columns, DrawOffer, Offer, flowed
+from console.views.questions.card import DIGITS, Card, Columns, DrawOffer, Offer, flowed
 from console.views.questions.item_drawing import item_detail, item_row
 from console.views.questions.menus import option_menu, session_menu
 from console.views.session_actions import TEXT_FIELD, write_note
-
-DIGITS = 9
 
 
 class ItemCard(Card):

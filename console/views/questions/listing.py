@@ -94,9 +94,7 @@ class BoardList(View[Snapshot, Key]):
     def detail(self, key: Key) -> Sequence[Line]:
         return self._card(key).detail(self._draw_offer)
 
-    def empty_detail(self) -> Sequence[Line]:
-        if self.filter:
-            return super().empty_detail()
+    def introduction(self) -> Sequence[Line]:
         if self.loaded.live_places:
             return NOTHING_WAITS
         return [*NOTHING_WAITS, *FIRST_STEPS]

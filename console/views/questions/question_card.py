@@ -9,13 +9,12 @@ from cells.home import one_line
 from cells.requests import ANSWER, DENY, Decision, Question, typed_answer
 from console.views.face import Draft, Editing
 from console.views.lines import Line, Span
-from console.views.questions.card import DrawOffer, Offer
+from console.views.questions.card import DIGITS, DrawOffer, Offer
 from console.views.questions.menus import option_menu
 from console.views.questions.request_cards import RequestCard
 from console.views.questions.wording import facts_of
 from console.views.session_actions import TEXT_FIELD
 
-DIGITS = 9
 OPTION_CELLS = 24  # descriptions line up after options as long as this
 
 

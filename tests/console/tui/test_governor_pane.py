@@ -7,6 +7,7 @@ from cells.delx import Delx
 from cells.governor import Governor
 from cells.questions import Questions
 from tests.support import configure
+from tests.support.capsules import last_capsule
 from tests.support.nodecode import running_nodecode
 from tests.support.pilot import burst, press, running, screen_text, shows, until
 
@@ -86,7 +87,7 @@ async def test_acting_on_a_stuck_session(sample, stuck):
         await press(pilot, "escape", "r")
         assert "STUCK" not in screen_text(pilot)
     assert "Try cmake" in stuck.answers()
-    capsule = Delx(sample).shelf.last("shop").capsule
+    capsule = last_capsule(Delx(sample), "shop").capsule
     assert (capsule.goal, capsule.refuted) == ("Fix the build today", "Bash(make): failed (exit 2): no rule")
 
 

@@ -69,3 +69,9 @@ def test_a_watch_from_the_home_is_not_previewed_until_one_key_confirms_it(home, 
     desk.agree()
     desk.view.tick()
     assert (desk.view.badge(), mailbox.tokens) == ("", {"Bearer a-secret"})
+
+
+def test_an_empty_pane_names_the_operators_own_key(home):
+    desk = Desk(FleetView, home)
+    desk.view.workspace.keymap = {"fleet.create": "f7,n"}
+    assert "F7 creates one" in desk.detail

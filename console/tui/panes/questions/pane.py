@@ -21,7 +21,7 @@ class QuestionsPane(Pane[QuestionsView]):
         selected = self.view.selected_name()
         self._fit_list(selected)
         has_room = self.size.height >= LEAST_HEIGHT_FOR_BOTH
-        is_beside = self.editor is not None and selected == self.covered_row and has_room
+        is_beside = self.editor is not None and selected == self.keys.covered_row and has_room
         self.set_class(is_beside, "beside")
         self.parts.detail_lines = self._detail_lines(is_beside)
         super().redraw()
