@@ -10,7 +10,7 @@ from pathlib import Path
 from cells.agent.activity import Activity
 from cells.agent.clients.event import Event
 from cells.agent.clients.gemini import CLIENT
-from cells.agent.clients.shared.begun_calls import take_call
+from cells.agent.clients.shared.begun_calls import kept_calls, take_call
 from cells.agent.clients.shared.described import UNKNOWN_KIND, patching_request, question_from
 from cells.agent.clients.shared.keyed_reach import only_in_tmux
 from cells.agent.clients.shared.transcripts import Row, as_object, objects_in
@@ -27,6 +27,7 @@ from cells.requests import (
     tool_request,
 )
 
+AMBIGUOUS = "it has begun several calls of this tool, and does not tell us which one it asks about"
 UNSEEN = "we were not told what this call holds: run celldeck connect gemini again"
 
 
@@ -87,14 +88,19 @@ def _request_of(event: Event, activity: Activity) -> Request:
 def _mcp_request(details: Row, activity: Activity) -> Request:
     server, name = details.get("serverName"), details.get("toolName")
     tool = f"mcp_{server}_{name}"
+    candidates = kept_calls(activity, tool)
     arguments = take_call(activity, tool)
+    why_not = ""
+    if arguments is None:
+        why_not = UNSEEN
+    elif any(candidate != arguments for candidate in candidates):
+        arguments, why_not = {"one of these calls": candidates}, AMBIGUOUS
     route = {
         "subject": tool,
         "always": "Allow tool for this session",
         "clues": [f'MCP tool "{name}" from server "{server}"'],
     }
     request = tool_request(f"{name} ({server})", arguments)
-    why_not = UNSEEN if arguments is None else ""
     return request._replace(tool=tool, rule=f"{name}, for this session", route=route, why_not=why_not)
 
 

@@ -20,6 +20,12 @@ def keep_call(activity: Activity, tool: str, arguments: Any) -> None:
     _edit_calls(activity, add)
 
 
+def kept_calls(activity: Activity, tool: str) -> list[Any]:
+    """The arguments of each call of the tool that is kept, earliest first."""
+    calls = parsed(activity.current().facts.get(CALLS, "[]"))
+    return [arguments for name, arguments in calls if name == tool]
+
+
 def take_call(activity: Activity, tool: str, *, latest: bool = False) -> Any:
     """The arguments of the earliest call of the tool that is kept, or of the latest. None if there is none."""
 

@@ -39,6 +39,15 @@ def test_a_call_whose_arguments_we_never_saw_cannot_be_allowed(agent):
     assert "were not told" in listed(agent, "Notification.mcp").why_not
 
 
+def test_a_dialog_that_could_be_for_either_of_two_calls_cannot_be_allowed(agent):
+    for host in ("staging", "production"):
+        agent.send("gemini/BeforeTool.mcp", tool_name="mcp_deck_ping", tool_input={"host": host})
+    wait = listed(agent, "Notification.mcp")
+    assert "several calls" in wait.why_not
+    assert "staging" in wait.request.body
+    assert "production" in wait.request.body
+
+
 def test_a_result_closes_only_its_own_request(agent, sample):
     agent.send("gemini/Notification.exec")
     agent.send("gemini/Notification.edit")
