@@ -119,15 +119,17 @@ class Markdown:
 
     def entries_missing_from(self, other: "Markdown") -> list[Entry]:
         """Our entries that `other` does not hold with the same title, category and body."""
+        ours = [block for block in self.blocks_not_shared_with(other) if isinstance(block, Entry)]
+        if not ours:
+            return []
         theirs = other.blocks_not_shared_with(self)
         kept = Counter(block.note for block in theirs if isinstance(block, Entry))
         missing = []
-        for block in self.blocks_not_shared_with(other):
-            if isinstance(block, Entry):
-                note = block.note
-                kept[note] -= 1
-                if kept[note] < 0:
-                    missing.append(block)
+        for entry in ours:
+            note = entry.note
+            kept[note] -= 1
+            if kept[note] < 0:
+                missing.append(entry)
         return missing
 
     def _parse_change(self, new: bytes) -> tuple[int, list[Block], int]:
