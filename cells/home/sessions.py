@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from cells.home.disk import Stamp, stamp
 from cells.home.documents import Document, Folder, Members, file_name
 from cells.home.errors import BadInput, NotFound, Refusal
 from cells.home.folders import make_folder
@@ -67,6 +68,7 @@ class Sessions:
         self._home = home
         self.path = home.own("sessions")
         self._folder = Folder(self.path, ".json", self._load, home=home)
+        self._asked_for: dict[str, tuple[Stamp, SessionRecord]] = {}
 
     def all(self) -> SessionIndex:
         """Every readable record. Keep this object to read only the changed files next time."""
@@ -88,12 +90,22 @@ class Sessions:
         return records
 
     def of(self, sessions: Iterable[str]) -> SessionIndex:
-        """The records of just these sessions. One that cannot be read counts as unknown."""
+        """The records of just these sessions. One that cannot be read counts as unknown.
+
+        Keep this object to read only the changed files next time.
+        """
         index = SessionIndex()
         for session in set(sessions):
             with suppress(Refusal):
-                index[session] = self.get(session)
+                index[session] = self._get_if_changed(session)
         return index
+
+    def _get_if_changed(self, session: str) -> SessionRecord:
+        current = stamp(f"{self.path}/{file_name(session)}.json")
+        known = self._asked_for.get(session)
+        if known is None or known[0] != current:
+            known = self._asked_for[session] = current, self.get(session)
+        return known[1]
 
     def known(self, session: str) -> SessionRecord:
         """Like `get`, but a record that cannot be read counts as unknown."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from cells.governor import Governor, Limits, State
-from cells.home import Refusal, SessionIndex, Sessions
+from cells.home import Refusal, SessionIndex
 from console.views.governor.report import Tail, TailReader
 from console.views.governor.sessions import Governed, governed_sessions
 from console.views.workspace import Workspace
@@ -68,8 +68,4 @@ class Loader:
         in_report = {line.session for line in self._tail.lines}
         known = {name: record for name, record in self._sessions.items() if name in in_report}
         wanted = {state.session for state in states} | (in_report - set(known))
-        sessions = SessionIndex(known | Sessions(self._governor.home).of(wanted))
-        for record in self._workspace.nodecode.sessions:
-            if not sessions[record.id].last_seen:
-                sessions[record.id] = record
-        return sessions
+        return SessionIndex(known | self._workspace.sessions(wanted))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from cells.agent import BLOCKING, Wait, Waits, place_of
 from cells.home import FAILED, FINISHED, AgentRecord, Disabled, Refusal, SessionIndex
@@ -32,12 +33,12 @@ class Snapshot:
     def of_kind(self, *kinds: str) -> list[Key]:
         return [wait.id for wait in self.waits.values() if wait.kind in kinds]
 
-    @property
+    @cached_property
     def pressing(self) -> list[Key]:
         """What needs an answer, most urgent first. A finished turn does not."""
         return [*self.of_kind(*BLOCKING, FAILED), *(item.identity for item in self.board.waiting)]
 
-    @property
+    @cached_property
     def waiting(self) -> list[Key]:
         return [*self.pressing, *self.of_kind(FINISHED)]
 
