@@ -58,6 +58,14 @@ class Shell(DiscreetApp):
             self._apply_settings(self._read_settings())
         except Refusal:
             self.theme = self._settings.theme
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_for = self.theme, self.ansi_color
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse and apply every style a second time before the first frame, for the same theme."""
+        if self._styled_for != (self.theme, self.ansi_color):
+            self._styled_for = self.theme, self.ansi_color
+            super().refresh_css(animate)
 
     def on_mount(self) -> None:
         self.watch(self, "theme", self._remember_theme, init=False)

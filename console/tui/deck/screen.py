@@ -97,7 +97,9 @@ class Deck(Screen[None], inherit_bindings=False):
     def on_screen_suspend(self) -> None:
         self.active.keys.cover()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        if not self.stack_updates:  # it is new, so its styles were applied only just now
+            event.refresh_styles = False
         for pane in self.panes:
             pane.uncover()
 
