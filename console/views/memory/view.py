@@ -127,7 +127,7 @@ class MemoryView(MemoryList):
         "memory.delete",
         "x",
         "Delete",
-        "Delete the entry; u brings it back",
+        "Delete the entry, which Undo brings back",
         off=_cannot_delete,
         writes=True,
         guarded=True,

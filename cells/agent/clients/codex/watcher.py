@@ -24,6 +24,7 @@ from cells.home.text import digest
 TAKE_OVER_EVERY = 0.25
 RECONNECT_AFTER = 2.0
 LOOK_EVERY = 0.5
+ERROR_STORED_WITHIN = 2.0
 ALREADY_LOADED = "celldeck/alreadyLoaded"  # stands for the messages that came before we listened
 
 
@@ -169,10 +170,18 @@ class Watcher:
             # No hook tells of a subagent's failure.
             Activity(self._home, thread.session, thread.subagent).subagent_ended()
         elif status.get("type") == "systemError":
-            error = as_object(self._daemon.latest_turn(thread.id).get("error"))
-            self._register.session(thread).provider_error(_error_words(error), gave_up=True)
+            self._register.session(thread).provider_error(_error_words(self._error_of(thread)), gave_up=True)
         elif not thread.runs_hooks:
             self._register.session(thread).mark(IDLE)
+
+    def _error_of(self, thread: Thread) -> Row:
+        """The daemon may tell of a failure a moment before it has stored the turn's error."""
+        deadline = time.monotonic() + ERROR_STORED_WITHIN
+        while True:
+            error = as_object(self._daemon.latest_turn(thread.id).get("error"))
+            if error or time.monotonic() > deadline:
+                return error
+            time.sleep(0.05)
 
     def _count_error(self, thread: Thread, told: Row) -> None:
         if told.get("willRetry"):

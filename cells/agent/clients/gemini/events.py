@@ -13,6 +13,7 @@ from cells.agent.context import Context
 from cells.agent.session import Session
 from cells.agent.tool_names import SERVER
 from cells.home import Home
+from cells.home.agents import FAILED
 
 HEADLESS_FLAGS = {"-p", "--prompt", "--acp", "--experimental-acp"}
 NO_TEXT = "[no response text]"
@@ -76,7 +77,10 @@ def _end_turn(event: Event, session: Session) -> None:
     """A turn that the provider failed ends with this event too. Only the transcript has the error."""
     from cells.agent.clients.gemini.transcript import latest_notice
 
-    kind, words = latest_notice(event.text("transcript_path"), session.activity.current().since)
+    agent = session.activity.current()
+    if agent.outcome == FAILED:
+        return  # an open console has read that error before us
+    kind, words = latest_notice(event.text("transcript_path"), agent.since)
     if kind == "error":
         session.provider_error(words, gave_up=True)
     else:

@@ -184,8 +184,9 @@ def test_a_message_that_cannot_be_read_costs_only_itself(home, daemon):
 def test_a_failed_turn_is_listed_and_its_retries_are_counted(home, daemon):
     daemon.start_turn()
     daemon.tell({"method": "error", "params": {"willRetry": True, "error": {"message": "Reconnecting"}}})
-    daemon.turn["error"] = {"message": json.dumps({"error": {"message": "Out of order"}})}
     daemon.set_status("systemError")
+    eventually(lambda: daemon.calls("thread/turns/list"))  # the error is stored only later
+    daemon.turn["error"] = {"message": json.dumps({"error": {"message": "Out of order"}})}
     assert (listed(home).kind, listed(home).text) == ("failed", "Out of order")
     assert Governor(home).states()[0].provider_errors == 2
 
