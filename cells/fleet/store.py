@@ -47,6 +47,9 @@ class WatchStore:
         names = sorted({*states, *records}, key=str.casefold)
         return [_joined(name, records.get(name), grants.get(name), states.get(name)) for name in names]
 
+    def names(self) -> list[str]:
+        return sorted({*self.states.names(), *self.records.names()}, key=str.casefold)
+
     def get(self, name: str) -> Watch:
         """With no `tool` when there is no such watch. Refuses one whose file is damaged."""
         record_path, state_path = self._record_file(name).path, self._state_file(name).path

@@ -95,6 +95,10 @@ class Folder(Generic[T]):
         self._loaded = loaded
         return {name.removesuffix(self._suffix): value for name, (_, value) in loaded.items()}
 
+    def names(self) -> list[str]:
+        """The keys that `read` would give, without reading a file."""
+        return [name.removesuffix(self._suffix) for name in self._stamps()]
+
     def prune(self, before: float) -> None:
         """Delete every file, leftover temporary ones too, that was last written before a time."""
         with storage_errors("read", self.path), suppress(FileNotFoundError), self._opened() as folder:

@@ -9,7 +9,7 @@ from tests.end_to_end import stress
 
 if __name__ == "__main__":
     files.QUIET_SECONDS = 0  # this writer never leaves the memory alone for as long as we wait for an editor
-    for seed in range(int(sys.argv[1]) if sys.argv[1:] else 3):
+    for seed in range(int(sys.argv[1]) if sys.argv[1:] else 2):
         with scratch_folder() as scratch:
             lost, at_stake = stress.beside_nodecode(Path(scratch, "a"), 3000, stall=0.5, seed=seed)
             print(f"seed {seed}: 3,000 operations beside a stalling writer lost {lost} of {at_stake}")

@@ -1,6 +1,7 @@
 """Each watch with its health and recent items. The console only ever makes dry runs."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from console.views.work import Cancelled
 from console.views.workspace import Workspace
 
 MOST_NEW_LINES = 50
+FIRST_LOOK = 20  # the first frame waits only for the watches that it has room for
 ROOM_FOR_TOOL = 60
 
 
@@ -37,6 +39,11 @@ class FleetView(View[dict[str, Watch], str]):
         return store.states.path, store.records.path
 
     def load(self) -> dict[str, Watch]:
+        """The watcher's first report causes a second load, which has them all."""
+        store = self.fleet.store
+        if self.snapshot is None and len(store.names()) > FIRST_LOOK:
+            with suppress(Refusal):  # one is damaged, and the whole load says how
+                return {name: store.get(name) for name in store.names()[:FIRST_LOOK]}
         return {watch.name: watch for watch in self.fleet.watches()}
 
     def show(self, snapshot: dict[str, Watch], previous: dict[str, Watch] | None) -> None:

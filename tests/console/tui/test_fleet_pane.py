@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from cells.fleet import Fleet, Query
+from console.views.fleet.view import FIRST_LOOK
 from tests.support import configure
 from tests.support.pilot import burst, press, running, screen_text, shows
 
@@ -40,3 +41,12 @@ async def test_nodecodes_watch_asks_for_arguments_and_a_slow_call_can_be_cancell
         await shows(pilot, "Esc cancels")
         await pilot.press("escape")
         await shows(pilot, "cancelled")
+
+
+async def test_watches_past_the_first_frames_room_follow_by_themselves(home):
+    for number in range(FIRST_LOOK + 1):
+        Fleet(home).add(Query(f"tool{number:02}"))
+    async with running(home, "fleet") as pilot:
+        await shows(pilot, "tool00")
+        await press(pilot, "slash", *f"tool{FIRST_LOOK}"[-3:])
+        await shows(pilot, f"tool{FIRST_LOOK}")
