@@ -61,6 +61,8 @@ def replay(home, path):
 
 def measure(home, client, path, shape):
     with fake_agent(home, cwd="/work/busy", transcript_path=str(path)) as agent:
+        if client == "copilot":
+            agent.environment |= {"COPILOT_CLI": "1", "COPILOT_HOME": str(path.parents[2])}
         agent.send(EVENTS[client])
         AgentRecords(home).record("s", transcript=str(path), pid=agent.process.pid, started=time.time())
         event = json.dumps(agent.event(EVENTS[client])).encode()
@@ -76,8 +78,10 @@ def measure(home, client, path, shape):
 if __name__ == "__main__":
     print(f"{'milliseconds':20}" + "".join(f"{column:>10}" for column in COLUMNS))
     with scratch_folder() as folder:
+        path = folder / "session-state/s/events.jsonl"  # where Copilot CLI has it
+        path.parent.mkdir(parents=True)
         for client in sys.argv[1:] or EVENTS:
             for shape, sizes in SHAPES.items():
-                write_transcript(folder / "s.jsonl", client, *sizes)
-                figures = measure(Home(folder / f"{client} {shape}"), client, folder / "s.jsonl", shape)
+                write_transcript(path, client, *sizes)
+                figures = measure(Home(folder / f"{client} {shape}"), client, path, shape)
                 print(f"{client:8} {shape:11}" + "".join(f"{figure:10.0f}" for figure in figures), flush=True)

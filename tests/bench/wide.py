@@ -13,6 +13,7 @@ from functools import partial
 from cells.home import Home
 from cells.nachos import Memory
 from cells.questions import Questions
+from console.views.collecting import collect_seldom
 from tests.bench import homes
 from tests.bench.drivers import McpPipe, round_event, run, scratch_folder, timed
 from tests.support import CELLDECK, CELLDECK_HOOK, configure
@@ -76,6 +77,7 @@ async def keys(root):
         await settle(pilot)
 
     gc.collect()  # of the last home, which would be charged to a key of this one
+    collect_seldom()  # as the command does
     async with running(Home(root)) as pilot:
         await pilot.pause(1)
         await settle(pilot)
