@@ -8,7 +8,7 @@ import threading
 from collections.abc import Collection, Iterator
 
 # watchfiles wakes at each step, which costs idle CPU, and a change waits one or two steps.
-STEP_MS, QUIET_STEP_MS = 4, 12
+STEP_MS, QUIET_STEP_MS = 4, 16
 DEBOUNCE_MS = 50
 
 

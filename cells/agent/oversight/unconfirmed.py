@@ -1,5 +1,6 @@
 """Sessions that only the home tells of, such as one in a jail or on another machine."""
 
+import functools
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -47,6 +48,7 @@ class Unconfirmed:
         return [each for each in latest if each.state != ENDED and f"{file_name(each.id)}.json" in names]
 
 
+@functools.lru_cache(maxsize=2 * MOST_READ)  # an open console asks twice a second
 def words_of(session: SessionRecord) -> AgentRecord:
     """Only words are taken from the home: no process, terminal or transcript."""
     return AgentRecord(
