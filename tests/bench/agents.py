@@ -27,7 +27,7 @@ IDLE_SECONDS = 15
 def make_home(root, count):
     """One session really runs, and every file that it leaves is copied for the others."""
     home = Home(homes.small(root))
-    session = Session("original", home, folder="/work/cron")
+    session = Session("original", home, folder="/code/cron")
     session.prompt("Sweep the logs")
     session.tool_result("Bash", {"command": "make sweep"}, "done")
     session.end()
@@ -42,7 +42,7 @@ def make_home(root, count):
 def start_agents(stack, home):
     agents = []
     for number in range(LIVE_AGENTS):
-        agent = stack.enter_context(fake_agent(home, f"live-{number}", cwd=f"/work/busy{number}"))
+        agent = stack.enter_context(fake_agent(home, f"live-{number}", cwd=f"/code/busy{number}"))
         run_tool(agent, home.root.parent)
         agents.append(agent)
     return agents

@@ -70,7 +70,7 @@ def one_agent(screen, agent):
 
 def huge_diff(screen, agent):
     content = "".join(f"{number:<49}\n" for number in range(DIFF_LINES))
-    write = {"file_path": "/work/huge.txt", "content": content}
+    write = {"file_path": "/code/huge.txt", "content": content}
     started = time.time()
     wait, reply = agent.ask("claude/PermissionRequest.write", tool_input=write)
     report("a 5 MB diff, until it is drawn", [shown_after(screen, wait, "more lines")])
@@ -88,7 +88,7 @@ def main(scratch):
     with ExitStack() as stack:
 
         def new_agent(number):
-            return stack.enter_context(fake_agent(home, f"agent-{number}", cwd=f"/work/project{number}"))
+            return stack.enter_context(fake_agent(home, f"agent-{number}", cwd=f"/code/project{number}"))
 
         def block(number):
             return new_agent(number).ask(

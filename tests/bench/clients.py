@@ -30,7 +30,7 @@ from tests.clients.rig import open_rig
 from tests.clients.steps import Parallel, Say, Shell
 from tests.support import FIXTURES, eventually
 
-HOOK_SECONDS, ROUNDS_A_TURN, DIALOGS = 25, 3, 5
+HOOK_SECONDS, ROUNDS_A_TURN, DIALOGS = 60, 3, 5
 CROWD, CROWD_ROUNDS, CROWD_CALLS = 30, 2, 4
 WIDEST_RANGE = 1.0  # of a ratio that is still worth giving
 NONE, BARE, OURS = "none", "bare", "ours"

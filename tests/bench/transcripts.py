@@ -60,7 +60,7 @@ def replay(home, path):
 
 
 def measure(home, client, path, shape):
-    with fake_agent(home, cwd="/work/busy", transcript_path=str(path)) as agent:
+    with fake_agent(home, cwd="/code/busy", transcript_path=str(path)) as agent:
         if client == "copilot":
             agent.environment |= {"COPILOT_CLI": "1", "COPILOT_HOME": str(path.parents[2])}
         agent.send(EVENTS[client])

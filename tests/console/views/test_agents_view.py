@@ -12,7 +12,7 @@ from tests.support.desk import Desk
 
 @pytest.fixture
 def other(sample):
-    with fake_agent(sample, "other", cwd="/work/api") as fake:
+    with fake_agent(sample, "other", cwd="/code/api") as fake:
         yield fake
 
 

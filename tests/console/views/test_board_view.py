@@ -31,7 +31,7 @@ def desk(sample, monkeypatch):
 
 @pytest.fixture
 def other(sample):
-    with fake_agent(sample, "other", cwd="/work/api") as fake:
+    with fake_agent(sample, "other", cwd="/code/api") as fake:
         yield fake
 
 
@@ -112,10 +112,10 @@ def test_a_row_marks_the_line_ends_of_a_command(agent, desk):
 
 
 def test_an_edit_is_a_diff_that_names_its_file_once(agent, desk):
-    edit = {"file_path": "/work/a.py", "old_string": "old", "new_string": "new"}
+    edit = {"file_path": "/code/a.py", "old_string": "old", "new_string": "new"}
     asked(desk, agent, "claude/PermissionRequest.edit", tool_input=edit)
-    assert "/work/a.py\n@@ -1 +1 @@\n-old\n+new\n" in desk.detail
-    assert desk.detail.count("/work/a.py") == 1
+    assert "/code/a.py\n@@ -1 +1 @@\n-old\n+new\n" in desk.detail
+    assert desk.detail.count("/code/a.py") == 1
 
 
 def test_several_questions_with_several_choices_and_free_text_go_together(agent, desk):
