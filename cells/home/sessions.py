@@ -75,18 +75,17 @@ class Sessions:
         records = self._folder.read().values()
         return SessionIndex({record.id: record for record in records if isinstance(record, SessionRecord)})
 
-    def latest(self, count: int) -> list[SessionRecord]:
-        """The records that were written last. The others are not read."""
+    def latest(self, count: int, file_names: Iterable[str]) -> list[SessionRecord]:
+        """Of these files of the folder, the records that were written last. The others are not read."""
         written = []
-        with suppress(OSError), os.scandir(self.path) as entries:
-            for entry in entries:
+        for name in file_names:
+            if name.endswith(".json"):
                 with suppress(OSError):
-                    written.append((entry.stat().st_mtime, entry.path))
+                    written.append((os.lstat(os.path.join(self.path, name)).st_mtime, name))
         records = []
-        for _, path in sorted(written, reverse=True)[:count]:
-            if path.endswith(".json"):
-                with suppress(Refusal):
-                    records.append(self._load(Path(path)))
+        for _, name in sorted(written, reverse=True)[:count]:
+            with suppress(Refusal):
+                records.append(self._load(self.path / name))
         return records
 
     def of(self, sessions: Iterable[str]) -> SessionIndex:

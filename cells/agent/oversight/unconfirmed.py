@@ -44,7 +44,7 @@ class Unconfirmed:
         names -= _names_in(self._home.private("agents", "ended"))
         if not names:
             return []
-        latest = self._sessions.latest(MOST_READ)
+        latest = self._sessions.latest(MOST_READ, names)
         return [each for each in latest if each.state != ENDED and f"{file_name(each.id)}.json" in names]
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -124,3 +125,13 @@ def test_what_only_the_ledger_says_wakes_nobody_until_it_is_confirmed(agent, sam
     questions.confirm(note.id)
     Agents(sample).wake_waiting()
     assert woken == ["s"]
+
+
+def test_newer_sessions_of_this_machine_do_not_hide_one_in_a_jail(home, monkeypatch):
+    monkeypatch.setattr("cells.agent.oversight.unconfirmed.MOST_READ", 1)
+    Sessions(home).record("jailed", state="working")
+    os.utime(next(Sessions(home).path.glob("jailed*")), (0, 0))
+    cron = Session("cron", home)
+    cron.start()
+    cron.end()
+    assert [agent.id for agent in Agents(home).live()] == ["jailed"]
