@@ -4,11 +4,12 @@ import sys
 from pathlib import Path
 
 from cells.home import Home
+from cells.home.locks import PRIVATE, locked
 from cells.nachos import Memory
 
 # This much text takes most of a second to index.
 INDEXED_AT_A_PROMPT = 2_500_000
-LOCK = "private/indexing"
+LOCK = f"{PRIVATE}indexing"
 ANY_PROMPT = "index"
 
 
@@ -24,7 +25,6 @@ def index_in_background(home: Home, session: str) -> None:
 def build(home: Home, session: str) -> None:
     """One builder runs at a time. Another leaves at once, and a later prompt starts it again if need be."""
     from cells.home import Busy, explained, log_fault
-    from cells.home.locks import locked
 
     try:
         with locked(home, LOCK, wait=0):

@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from cells.home.documents import private_document as private_document
     from cells.home.faults import Fault as Fault
     from cells.home.faults import fault_log as fault_log
+    from cells.home.faults import log_error as log_error
     from cells.home.faults import log_fault as log_fault
     from cells.home.faults import recent_faults as recent_faults
     from cells.home.http import exchange as exchange
@@ -111,7 +112,7 @@ else:
             "disk": "MEGABYTE decode read_bytes stamp",
             "documents": "Document Folder private_document",
             "records": "revive",
-            "faults": "Fault fault_log log_fault recent_faults",
+            "faults": "Fault fault_log log_error log_fault recent_faults",
             "jsonc": "edit_config",
             "http": "exchange open_reply",
             "jsontext": "BOM dump_json json_object parse_json",

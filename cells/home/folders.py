@@ -149,6 +149,9 @@ def _open_or_make(folder: int, name: str, flags: int) -> int:
     """Only a file that this call has made is handed over to the folder's owner."""
     if not flags & os.O_CREAT:
         return open_inside(folder, name, flags)
+    if not flags & os.O_EXCL:
+        with suppress(FileNotFoundError):  # a lock or a log nearly always exists
+            return open_inside(folder, name, flags & ~os.O_CREAT)
     try:
         made = open_inside(folder, name, flags | os.O_EXCL)
     except FileExistsError:

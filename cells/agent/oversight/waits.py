@@ -236,9 +236,10 @@ def _gist(record: AgentRecord) -> str:
         return f"The turn {record.outcome}"
     if record.outcome == FINISHED and lines[-1].rstrip("*_ ").endswith(("?", "？")):
         return one_line(lines[-1], LINE_CHARS)
-    cause = re.search(r'"message": ?"([^"\\{]+)"', record.message)
-    if record.outcome == FAILED and cause:
-        return one_line(cause[1], LINE_CHARS)
+    if record.outcome == FAILED:
+        cause = re.search(r'"message": ?"([^"\\{]+)"', record.message)
+        if cause:
+            return one_line(cause[1], LINE_CHARS)
     return one_line(record.message, LINE_CHARS)
 
 

@@ -41,9 +41,11 @@ class FleetView(View[dict[str, Watch], str]):
     def load(self) -> dict[str, Watch]:
         """The watcher's first report causes a second load, which has them all."""
         store = self.fleet.store
-        if self.snapshot is None and len(store.names()) > FIRST_LOOK:
-            with suppress(Refusal):  # one is damaged, and the whole load says how
-                return {name: store.get(name) for name in store.names()[:FIRST_LOOK]}
+        if self.snapshot is None:
+            names = store.names()
+            if len(names) > FIRST_LOOK:
+                with suppress(Refusal):  # one is damaged, and the whole load says how
+                    return {name: store.get(name) for name in names[:FIRST_LOOK]}
         return {watch.name: watch for watch in self.fleet.watches()}
 
     def show(self, snapshot: dict[str, Watch], previous: dict[str, Watch] | None) -> None:
