@@ -47,9 +47,8 @@ class Briefing:
         """The manifest, unless the session has this one already."""
         memory = self._memory
         shelf = memory.shelf()
-        if (
-            shelf.size > INDEXED_AT_A_PROMPT
-        ):  # a session is starting, so the index can be ready for its prompt
+        # A session is starting, so the index can be ready for its prompt.
+        if shelf.size > INDEXED_AT_A_PROMPT:
             index_in_background(self._home, self.record.id)
         return self._manifest(memory, shelf, room, ())
 

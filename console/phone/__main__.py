@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from cells.home import Home, explained, log_fault
+from cells.home import Home, log_error
 from console.phone.sender import send_until_signalled
 
 
@@ -25,7 +25,7 @@ def main() -> None:
     try:
         asyncio.run(send_until_input_ends(home))
     except Exception as error:  # noqa: BLE001
-        log_fault(home, "phone", explained(error))
+        log_error(home, "phone", error)
         sys.exit(1)
 
 

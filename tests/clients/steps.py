@@ -64,6 +64,20 @@ class Ask(Step):
 
     questions: list[Question]
 
+    def as_arguments(self, **more):
+        """In the form that Claude Code, Gemini CLI and Qwen Code share. `more` goes into each question."""
+        questions = [
+            {
+                "question": question.text,
+                "header": f"Part {number}",
+                "options": [{"label": label, "description": "A choice"} for label in question.options],
+                "multiSelect": question.several,
+                **more,
+            }
+            for number, question in enumerate(self.questions, 1)
+        ]
+        return {"questions": questions}
+
 
 @dataclass
 class Plan(Step):

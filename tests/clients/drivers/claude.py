@@ -57,16 +57,7 @@ class Claude(Driver):
         return [Call(f"mcp__celldeck__{step.tool}", step.arguments)]
 
     def ask(self, step):
-        questions = [
-            {
-                "question": question.text,
-                "header": f"Part {number}",
-                "options": [{"label": label, "description": "A choice"} for label in question.options],
-                "multiSelect": question.several,
-            }
-            for number, question in enumerate(step.questions, 1)
-        ]
-        return [Call("AskUserQuestion", {"questions": questions})]
+        return [Call("AskUserQuestion", step.as_arguments())]
 
     def plan(self, step):
         path = re.search(r"/[^ \"]+/\.claude/plans/[\w-]+\.md", self.script.requests[-1])[0]

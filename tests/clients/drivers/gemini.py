@@ -63,17 +63,7 @@ class Gemini(Driver):
         return [Call(f"mcp_celldeck_{step.tool}", step.arguments)]
 
     def ask(self, step):
-        questions = [
-            {
-                "question": question.text,
-                "header": f"Part {number}",
-                "type": "choice",
-                "options": [{"label": label, "description": "A choice"} for label in question.options],
-                "multiSelect": question.several,
-            }
-            for number, question in enumerate(step.questions, 1)
-        ]
-        return [Call("ask_user", {"questions": questions})]
+        return [Call("ask_user", step.as_arguments(type="choice"))]
 
     def plan(self, step):
         return [

@@ -91,16 +91,7 @@ class Qwen(Driver):
         return [Call(f"mcp__celldeck__{step.tool}", step.arguments)]
 
     def ask(self, step):
-        questions = [
-            {
-                "question": question.text,
-                "header": f"Part {number}",
-                "options": [{"label": label, "description": "A choice"} for label in question.options],
-                "multiSelect": question.several,
-            }
-            for number, question in enumerate(step.questions, 1)
-        ]
-        return [Call("ask_user_question", {"questions": questions})]
+        return [Call("ask_user_question", step.as_arguments())]
 
     def plan(self, step):
         return [Call("exit_plan_mode", {"plan": step.text})]

@@ -9,12 +9,14 @@ import re
 import time
 from typing import NamedTuple
 
+from cells.agent.clients.shared.looking import looks_within
 from cells.agent.clients.shared.screens import squeezed
 from cells.agent.terminals import Terminal
 from cells.home import Conflict
 from cells.requests import ALLOW, ALWAYS, COMMAND, DIFF, Decision, Request
 
 SHOWS_WITHIN = 1.5
+LOOK_EVERY = 0.05
 # Claude Code drops a key that comes just after its dialog has appeared.
 TAKES_KEYS_AFTER = 0.6
 
@@ -33,11 +35,10 @@ def press_for(terminal: Terminal, request: Request, others: list[Request], decis
     if any(_shows(dialog, other) for other in others):
         raise Conflict(f"its dialog could be that of {request.id} or of another: answer it in its terminal")
     terminal.press(_key_for(dialog, request, decision))
-    deadline = time.monotonic() + SHOWS_WITHIN
-    while read_dialog(terminal.screen()) == dialog:
-        if time.monotonic() > deadline:
-            raise Conflict(f"its terminal still shows the dialog of {request.id}: try again")
-        time.sleep(0.05)
+    for _ in looks_within(SHOWS_WITHIN, LOOK_EVERY):
+        if read_dialog(terminal.screen()) != dialog:
+            return
+    raise Conflict(f"its terminal still shows the dialog of {request.id}: try again")
 
 
 def read_dialog(screen: str) -> Dialog:
@@ -50,14 +51,11 @@ def read_dialog(screen: str) -> Dialog:
 
 
 def _wait_for_dialog(terminal: Terminal, request: Request) -> Dialog:
-    deadline = time.monotonic() + SHOWS_WITHIN
-    while True:
+    for _ in looks_within(SHOWS_WITHIN, LOOK_EVERY):
         dialog = read_dialog(terminal.screen())
         if _shows(dialog, request):
             return dialog
-        if time.monotonic() > deadline:
-            raise Conflict(f"its terminal does not show the whole dialog of {request.id}: answer it there")
-        time.sleep(0.05)
+    raise Conflict(f"its terminal does not show the whole dialog of {request.id}: answer it there")
 
 
 def _shows(dialog: Dialog, request: Request) -> bool:

@@ -14,6 +14,7 @@ from cells.agent.clients.codex import CLIENT, dialogs, host, keys, trust
 from cells.agent.clients.codex.daemon import Daemon, Unreachable, connected
 from cells.agent.clients.codex.open_dialog import OpenDialog
 from cells.agent.clients.codex.threads import Register, Thread
+from cells.agent.clients.shared.looking import looks_within
 from cells.agent.clients.shared.transcripts import Row, as_object, objects_in, parsed
 from cells.home import Home, Refusal
 from cells.home.faults import log_error, log_fault
@@ -176,12 +177,11 @@ class Watcher:
 
     def _error_of(self, thread: Thread) -> Row:
         """The daemon may tell of a failure a moment before it has stored the turn's error."""
-        deadline = time.monotonic() + ERROR_STORED_WITHIN
-        while True:
+        for _ in looks_within(ERROR_STORED_WITHIN, every=0.05):
             error = as_object(self._daemon.latest_turn(thread.id).get("error"))
-            if error or time.monotonic() > deadline:
+            if error:
                 return error
-            time.sleep(0.05)
+        return {}
 
     def _count_error(self, thread: Thread, told: Row) -> None:
         if told.get("willRetry"):

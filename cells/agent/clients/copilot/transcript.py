@@ -1,15 +1,14 @@
 """What the end of a Copilot CLI transcript tells. Subagents' rows are in their parent's, under `agentId`."""
 
-import time
 from collections.abc import Iterator
 
 from cells.agent.calls import call_words
 from cells.agent.clients.reach import Progress
+from cells.agent.clients.shared.looking import looks_within
 from cells.agent.clients.shared.transcripts import Row, as_object, latest_rows, time_of
 
 LINES_READ = 400
 WRITTEN_WITHIN = 1.0
-LOOK_EVERY = 0.02
 MESSAGE, PROMPT, USAGE = "assistant.message", "user.message", "session.usage_record"
 STARTED, ENDED = "tool.execution_start", "tool.execution_complete"
 ASKED, DECIDED = "permission.requested", "permission.completed"
@@ -61,11 +60,7 @@ def final_message(path: str, after: float) -> str:
 
 def until_written() -> Iterator[None]:
     """One turn of a loop for each look at a transcript that lags behind an event."""
-    deadline = time.monotonic() + WRITTEN_WITHIN
-    yield
-    while time.monotonic() < deadline:
-        time.sleep(LOOK_EVERY)
-        yield
+    return looks_within(WRITTEN_WITHIN)
 
 
 def open_permissions(path: str) -> list[Row]:

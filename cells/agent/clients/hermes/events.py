@@ -7,7 +7,6 @@ from cells.agent.clients.hermes import CLIENT, PREFIX
 from cells.agent.clients.hermes.results import can_carry_text, is_typed, is_untrusted, result_of
 from cells.agent.clients.shared.plugged.event import (
     PluginEvent,
-    calls_ended,
     close_dialog,
     end_subagent,
     finish_turn,
@@ -65,7 +64,7 @@ def _end_call(event: PluginEvent, session: Session) -> None:
         # The packet only informs, but the model would be told not to follow an answer. That waits.
         can_speak = not Cells(event.home).has_answers_for(session.id)
     session.tool_results([(f"{result.round} {event.text('call')}", result)], can_speak=can_speak)
-    _note_reply(event, session)
+    event.calls_ended(session, event.number("tokens"))
     if event.tool == "todo" and not result.failed:
         todos = objects_in(as_object(parsed(event.text("result"))).get("todos"))
         session.activity.set_todos(
@@ -77,7 +76,7 @@ def _end_turn(event: PluginEvent, session: Session) -> None:
     if session.agent:
         end_subagent(session)
         return
-    _note_reply(event, session)
+    event.calls_ended(session, event.number("tokens"))
     if event.members.get("interrupted"):
         session.activity.interrupted()
     elif event.text("error"):
@@ -85,9 +84,3 @@ def _end_turn(event: PluginEvent, session: Session) -> None:
         session.activity.turn_ended(event.text("error"), failed=True)  # it has been counted already
     else:
         finish_turn(session, event.text("message"))
-
-
-def _note_reply(event: PluginEvent, session: Session) -> None:
-    calls_ended(session, event.number("tokens"))
-    if not session.agent:
-        session.activity.note(model=event.text("model"), context_size=event.number("context_size"))

@@ -8,7 +8,6 @@ from cells.agent.clients.opencode import CLIENT, PREFIX
 from cells.agent.clients.opencode.results import results_of, typed_in
 from cells.agent.clients.shared.plugged.event import (
     PluginEvent,
-    calls_ended,
     close_dialog,
     end_subagent,
     finish_turn,
@@ -20,7 +19,6 @@ from cells.governor import ToolResult
 from cells.home import Home
 from cells.home.sessions import IDLE, WORKING
 from cells.home.text import clip
-from cells.questions import Questions
 
 CONTINUED = "continued"  # a fact: the answer for which a turn was last kept going
 HEADLESS_COMMANDS = {"run", "acp", "github"}
@@ -97,9 +95,10 @@ def _end_text(event: PluginEvent, session: Session) -> None:
     if session.agent:
         return
     session.activity.note(message=clip(event.text("message"), MESSAGE_CHARS))
-    if not Cells(event.home).has_answers_for(session.id):
+    cells = Cells(event.home)
+    if not cells.has_answers_for(session.id):
         return
-    item = Questions(event.home).due(session.id)[-1]
+    item = cells.questions.due(session.id)[-1]
     latest = f"{item.fingerprint} {item.answered_at}"
     # Once for each answer, or one that cannot be delivered would keep the turn going for ever.
     if session.activity.current().facts.get(CONTINUED) != latest:
@@ -138,6 +137,4 @@ def _count_in_silence(event: PluginEvent, session: Session) -> list[ToolResult]:
 def _note_reply(event: PluginEvent, session: Session) -> None:
     tokens = as_object(event.members.get("tokens"))
     counts = [tokens.get("input"), tokens.get("output"), *as_object(tokens.get("cache")).values()]
-    calls_ended(session, sum(map(count_in, counts)))
-    if not session.agent:
-        session.activity.note(model=event.text("model"), context_size=event.number("context_size"))
+    event.calls_ended(session, sum(map(count_in, counts)))

@@ -9,13 +9,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from cells.agent.clients.shared.looking import looks_within
 from cells.agent.clients.shared.screens import Shown, key_of
 from cells.agent.terminals import Terminal
 from cells.home import Conflict
 from cells.requests import Decision, Request
 
 SHOWS_WITHIN = 3.0
-LOOK_EVERY = 0.02
 # A client takes an Enter that follows a paste at once for a part of it.
 AFTER_A_PASTE = 0.15
 
@@ -93,12 +93,11 @@ class Keyboard(ABC, Generic[D]):
         time.sleep(AFTER_A_PASTE)
 
     def awaited(self, is_right: Callable[[D], bool], request: Request) -> D:
-        deadline = time.monotonic() + SHOWS_WITHIN
-        while not is_right(dialog := self.dialog()):
-            if time.monotonic() >= deadline:
-                raise Conflict(f"its terminal does not show the dialog of {request.id}: look there")
-            time.sleep(LOOK_EVERY)
-        return dialog
+        for _ in looks_within(SHOWS_WITHIN):
+            dialog = self.dialog()
+            if is_right(dialog):
+                return dialog
+        raise Conflict(f"its terminal does not show the dialog of {request.id}: look there")
 
     def await_change(self, dialog: D) -> None:
         """So that the next key is never judged by the screen from before this one."""
@@ -110,9 +109,4 @@ def begun_there(request: Request) -> Conflict:
 
 
 def _until(is_right: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not is_right():
-        if time.monotonic() >= deadline:
-            return False
-        time.sleep(LOOK_EVERY)
-    return True
+    return any(is_right() for _ in looks_within(seconds))

@@ -46,17 +46,18 @@ class PluginEvent(Event):
             self.write({"arguments": arguments})
         _note(session, {TOOL: call_words(self.tool, self.arguments), TOOL_SINCE: str(self.home.clock())})
 
+    def calls_ended(self, session: Session, tokens: int) -> None:
+        """No call is running now. `tokens` are those in its context, or 0 if the event does not say."""
+        facts = {TOOL: "", TOOL_SINCE: ""}
+        if tokens:
+            facts[TOKENS] = str(tokens)
+        _note(session, facts)
+        if not session.agent:
+            session.activity.note(model=self.text("model"), context_size=self.number("context_size"))
+
     def list_dialog(self, session: Session, request: "Request", dialog: str) -> None:
         if not session.activity.current().headless:
             session.activity.list_request(request._replace(folder=self.text("cwd"), route={DIALOG: dialog}))
-
-
-def calls_ended(session: Session, tokens: int) -> None:
-    """No call is running now. `tokens` are those in its context, or 0 if the event does not say."""
-    facts = {TOOL: "", TOOL_SINCE: ""}
-    if tokens:
-        facts[TOKENS] = str(tokens)
-    _note(session, facts)
 
 
 def close_dialog(session: Session, dialog: str) -> None:
